@@ -1,0 +1,34 @@
+"""How an output is compared with the answer, and where the two first differ."""
+
+from typing import Literal
+
+import msgspec
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    """The rules of a built-in checker.
+
+    tokens: the same tokens, whatever the whitespace between them.
+    lines: the same tokens on the same lines; blank lines at the end do not count.
+    exact: the same bytes, except that CRLF equals LF and the final newline is optional.
+
+    With a tolerance, a token of the answer that is a number matches any number within `absolute`
+    of it or within `relative` times its size. `space_sensitive` demands that all whitespace be
+    identical too. In exact mode only `ignore_case` applies.
+    """
+
+    mode: Literal["tokens", "lines", "exact"] = "tokens"
+    ignore_case: bool = False
+    absolute: float | None = None
+    relative: float | None = None
+    space_sensitive: bool = False
+
+
+class Difference(msgspec.Struct, frozen=True):
+    """The first place where an output is wrong. Offsets are in bytes, and lines count from 1."""
+
+    message: str
+    output_offset: int
+    answer_offset: int
+    output_line: int
+    answer_line: int
