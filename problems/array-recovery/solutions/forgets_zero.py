@@ -1,0 +1,15 @@
+# Wrong: calls a step of 0 ambiguous, though up and down then give the same value.
+def recover(steps):
+    values = []
+    value = 0
+    for step in steps:
+        if values and step <= value:
+            return [-1]
+        value += step
+        values.append(value)
+    return values
+
+
+for _ in range(int(input())):
+    input()
+    print(*recover(map(int, input().split())))
