@@ -19,15 +19,16 @@ if TYPE_CHECKING:
 
 VARIES = "varies"
 WHITESPACE = b" \t\n\v\f\r"
+NUMBER_BYTES = b"0123456789+-.eE"
+LONGEST_NUMBER = 20_000  # converting digits takes quadratic time
+SHOWN_BYTES = 40
 
 _BOM = b"\xef\xbb\xbf"
 _INFINITY = float("inf")
-_LONGEST_NUMBER = 20_000  # converting digits takes quadratic time
 _SAFE_DIGITS = 600  # int() converts this many whatever the interpreter's own limit is
-_WINDOW = 16_384  # bytes split at a time; below _LONGEST_NUMBER, so batches need no length check
+_WINDOW = 16_384  # bytes split at a time; below LONGEST_NUMBER, so batches need no length check
 _SMALLEST_BATCH = 5
 _KEPT_BYTES = 512
-_SHOWN_BYTES = 40
 _NAMES_PER_LINE = 16
 _ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r", "\\": "\\\\", '"': '\\"'}
 # Unicode calls these printable, but they leave no mark.
@@ -161,7 +162,7 @@ class Reader:
     ) -> builtins.float:
         """Read a finite decimal number."""
         token = self._take()
-        value = parse_float(token) if len(token) <= _LONGEST_NUMBER else None
+        value = parse_float(token)
         if (
             value is None
             or (low is not None and value < low)
@@ -431,7 +432,7 @@ class Reader:
 
 def parse_float(token: bytes) -> float | None:
     """The value of a decimal number; None for anything else, such as `nan`, `1_0` or `1e999`."""
-    if token.strip(b"0123456789+-.eE"):
+    if len(token) > LONGEST_NUMBER or token.strip(NUMBER_BYTES):
         return None
     try:
         value = float(token)
@@ -442,8 +443,8 @@ def parse_float(token: bytes) -> float | None:
 
 def quote(text: bytes, focus: int = 0) -> str:
     """Show `text` in quotes, cut to the part around byte `focus`, with nothing invisible."""
-    start = max(0, min(focus - _SHOWN_BYTES // 2, len(text) - _SHOWN_BYTES))
-    end = _character_start(text, start + _SHOWN_BYTES)
+    start = max(0, min(focus - SHOWN_BYTES // 2, len(text) - SHOWN_BYTES))
+    end = _character_start(text, start + SHOWN_BYTES)
     start = _character_start(text, start)
     shown = "".join(map(_escape, text[start:end].decode("utf-8", "surrogateescape")))
     return f'"{"..." if start else ""}{shown}{"..." if end < len(text) else ""}"'
@@ -478,7 +479,7 @@ def _parse_int(token: bytes, strict: bool) -> int | None:
         return None
     if len(digits) <= _SAFE_DIGITS:
         return int(token)
-    if len(digits) > _LONGEST_NUMBER:
+    if len(digits) > LONGEST_NUMBER:
         return None
     value = 0
     for start in range(0, len(digits), _SAFE_DIGITS):
@@ -553,7 +554,7 @@ def _describe_number(kind: str, low: float | None, high: float | None) -> str:
 
 
 def _show_number(value: float) -> str:
-    if isinstance(value, int) and abs(value) > 10**_SHOWN_BYTES:  # str() may refuse a long one
+    if isinstance(value, int) and abs(value) > 10**SHOWN_BYTES:  # str() may refuse a long one
         from math import log10
 
         return f"about {'-' if value < 0 else ''}10^{round(log10(abs(value)))}"

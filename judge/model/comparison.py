@@ -25,7 +25,10 @@ class Comparison(msgspec.Struct, frozen=True):
 
 
 class Difference(msgspec.Struct, frozen=True):
-    """The first place where an output is wrong. Offsets are in bytes, and lines count from 1."""
+    """The first place where an output is wrong. Offsets are in bytes, and lines count from 1.
+
+    An offset is the start of the wrong token, or its first wrong byte if that lies far inside it.
+    """
 
     message: str
     output_offset: int
