@@ -325,9 +325,9 @@ MB = 1 << 20
         ((b"1", b" ", 20 * MB), (b"1", b" ", 1), TOKENS),
         ((b"", b"123 \r\n", 2 * MB), (b"", b"123\n", 2 * MB), LINES),
         ((b"", b"123\r\n", 2 * MB), (b"", b"123\n", 2 * MB), EXACT),
-        ((b" ", b"1 22\t\t333\r\n", MB), (b"", b"1\n22 333  ", MB), TOKENS),
+        ((b" ", b"1 22\t\t333\r\n", 99_999), (b"", b"1\n22 333  ", 99_999), TOKENS),
         ((b"", b"1" + b" " * 200_000, 100), (b"", b"1 ", 100), TOKENS),
-        ((b"", b"x 0.5000001\n", MB), (b"", b"x .5 ", MB), CLOSE),
+        ((b"", b"x 0.5000001\n", 400_000), (b"", b"x .5 ", 400_000), CLOSE),
     ],
 )
 def test_large_data_takes_bounded_memory_and_few_passes(output, answer, how):

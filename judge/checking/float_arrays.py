@@ -19,7 +19,7 @@ from judge.model.comparison import Comparison
 Offsets = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-_CHUNKS_PER_BLOCK = 2
+_CHUNKS_PER_BLOCK = 4
 _FEW = 16  # below this many items, a loop beats an array operation
 _WORD = 8
 _LOW_BYTES = np.array([256**size - 1 for size in range(_WORD + 1)], np.uint64)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from judge.checking.reader import WHITESPACE
 
-CHUNK = 1 << 17
+CHUNK = 1 << 16  # fits the cache, and malloc reuses such blocks without page faults
 
 _FIRST_PROBE = 64
 _TOKEN_SHAPE = bytes(ord(" " if byte in WHITESPACE else "x") for byte in range(256))

@@ -7,7 +7,7 @@ are regular, so one replacement usually makes the chunks equal.
 
 from judge.checking import scanning
 from judge.checking.reader import WHITESPACE
-from judge.checking.scanning import Data, Span
+from judge.checking.scanning import Span
 from judge.model.comparison import Comparison
 
 _REPLACEMENTS_PER_CHUNK = 3
@@ -50,7 +50,7 @@ class _Side:
 
     def offset(self) -> int:
         """Where `text` begins in the data, found by its token bytes, which respelling keeps."""
-        data: Data = self._span.data
+        data = self._span.data
         surplus = -_count_token_bytes(self.text)
         start = self._read_to
         while surplus <= 0 and start > self._span.start:
