@@ -1,0 +1,49 @@
+"""A fast, confined grading harness for competitive programming.
+
+The functions return typed values, never print or exit, and raise InputError or JudgeError where
+there is no result to give.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from judge.checking.reader import Reader as Reader
+    from judge.checking.reader import ReadError as ReadError
+    from judge.checking.reader import WrongAnswer as WrongAnswer
+    from judge.formats.detect import load as load
+    from judge.model.errors import Error as Error
+    from judge.model.errors import InputError as InputError
+    from judge.model.errors import JudgeError as JudgeError
+    from judge.model.events import Progress as Progress
+    from judge.model.limits import Limits as Limits
+    from judge.model.problem import Problem as Problem
+    from judge.model.results import RunResult as RunResult
+    from judge.model.results import TestResult as TestResult
+    from judge.model.verdict import Verdict as Verdict
+    from judge.workflows.run import run as run
+
+# Each name is imported on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "checking.reader": ("Reader", "ReadError", "WrongAnswer"),
+    "formats.detect": ("load",),
+    "model.errors": ("Error", "InputError", "JudgeError"),
+    "model.events": ("Progress",),
+    "model.limits": ("Limits",),
+    "model.problem": ("Problem",),
+    "model.results": ("RunResult", "TestResult"),
+    "model.verdict": ("Verdict",),
+    "workflows.run": ("run",),
+}
+
+if not TYPE_CHECKING:
+    __all__ = [name for names in _HOMES.values() for name in names]
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"judge.{home}"), name)
+        raise AttributeError(f"module 'judge' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

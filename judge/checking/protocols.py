@@ -1,0 +1,104 @@
+"""How testlib, Kattis and CMS programs are called, and what their endings mean."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from judge.checking.outcome import Outcome, scored
+from judge.model.problem import ProtocolName
+from judge.model.verdict import Verdict
+
+KATTIS_ACCEPTED, KATTIS_REJECTED = 42, 43
+KATTIS_FILES = ("judgemessage.txt", "teammessage.txt", "score.txt", "score_multiplier.txt")
+
+_TESTLIB_REJECTED = (1, 2, 4, 8)
+_TESTLIB_POINTS = 7
+# testlib opens its message with its verdict, which the exit status alone does not settle.
+_TESTLIB_PARTIAL = re.compile(r"^partially correct \((\d+)\) ?(.*)", re.MULTILINE | re.DOTALL)
+_TESTLIB_SCORE = re.compile(r"^points (\S+) ?(.*)", re.MULTILINE | re.DOTALL)
+_TESTLIB_PREFIX = re.compile(r"^(ok|wrong answer|wrong output format|unexpected eof|FAIL)\b ?")
+_TRACEBACK = re.compile(r"^(Traceback \(most recent call last\)|Exception in thread )", re.M)
+_CMS_MESSAGES = {
+    "translate:success": "",
+    "translate:wrong": "the output is wrong",
+    "translate:partial": "the output is partially correct",
+}
+
+
+class Ending(Struct, frozen=True):
+    """All that a checker or an interactor left behind."""
+
+    status: int
+    stdout: str
+    stderr: str
+    # Kattis's feedback files, by name.
+    feedback: Mapping[str, str] = {}
+
+
+def arguments(
+    protocol: ProtocolName, test: str, output: str, answer: str, feedback: str
+) -> tuple[str, ...]:
+    """The order of the paths. For an interactor, `output` is its log."""
+    if protocol == "kattis":
+        return test, answer, f"{feedback}/"
+    return (test, answer, output) if protocol == "cms" else (test, output, answer)
+
+
+def is_valid(protocol: ProtocolName, status: int) -> bool:
+    """Whether a validator's exit status accepts the input."""
+    return status == (KATTIS_ACCEPTED if protocol == "kattis" else 0)
+
+
+def outcome_of(protocol: ProtocolName, ending: Ending, full_score: float) -> Outcome:
+    """A JE's message goes on from "the checker"."""
+    if protocol == "kattis":
+        return _kattis(ending, full_score)
+    return _cms(ending) if protocol == "cms" else _testlib(ending, full_score)
+
+
+def _testlib(ending: Ending, full_score: float) -> Outcome:
+    if partial := _TESTLIB_PARTIAL.search(ending.stderr):
+        return _number(partial[1], partial[2], 100)
+    if ending.status == _TESTLIB_POINTS and (points := _TESTLIB_SCORE.search(ending.stderr)):
+        return _number(points[1], points[2], full_score)
+    message = _TESTLIB_PREFIX.sub("", ending.stderr or ending.stdout)
+    if ending.status == 0:
+        return Outcome(Verdict.AC, message, 1.0)
+    # Python and Java also exit with 1 when they crash.
+    if ending.status in _TESTLIB_REJECTED and not _TRACEBACK.search(ending.stderr):
+        return Outcome(Verdict.WA, message)
+    return _failed(ending, message)
+
+
+def _kattis(ending: Ending, full_score: float) -> Outcome:
+    feedback = ending.feedback
+    message = feedback.get("judgemessage.txt") or feedback.get("teammessage.txt") or ending.stderr
+    if ending.status == KATTIS_REJECTED:
+        return Outcome(Verdict.WA, message)
+    if ending.status != KATTIS_ACCEPTED:
+        return _failed(ending, ending.stderr or message, " (42 accepts and 43 rejects)")
+    if "score_multiplier.txt" in feedback:
+        return _number(feedback["score_multiplier.txt"], message, 1)
+    if "score.txt" in feedback and full_score:
+        return _number(feedback["score.txt"], message, full_score)
+    return Outcome(Verdict.AC, message, 1.0)
+
+
+def _cms(ending: Ending) -> Outcome:
+    if ending.status:
+        return _failed(ending, ending.stderr)
+    message = ending.stderr.partition("\n")[0].strip()
+    return _number(ending.stdout.partition("\n")[0], _CMS_MESSAGES.get(message, message), 1)
+
+
+def _number(text: str, message: str, full_score: float) -> Outcome:
+    try:
+        return scored(float(text), message, full_score)
+    except ValueError:
+        return Outcome(Verdict.JE, f"gave {text[:40]!r} where a score should be")
+
+
+def _failed(ending: Ending, said: str, hint: str = "") -> Outcome:
+    cause = f"failed with exit status {ending.status}{hint}"
+    return Outcome(Verdict.JE, f"{cause}: {said}" if said else cause)

@@ -1,0 +1,25 @@
+import click
+
+from judge.cli import options
+from judge.report import text
+from judge.report.output import print_json, print_lines
+from judge.report.progress import ProgressDisplay
+from judge.workflows.clean import clean
+
+
+@click.command("clean")
+@options.json_option
+def command(as_json: bool) -> int:
+    """Empty the cache of builds and generated tests.
+
+    \b
+    Example:
+      judge clean
+    """
+    with ProgressDisplay() as progress:
+        cleaned = clean(on_progress=progress)
+    if as_json:
+        print_json(cleaned)
+    else:
+        print_lines([f"Freed {text.size(cleaned.freed)} in {text.visible(cleaned.cache)}"])
+    return 0

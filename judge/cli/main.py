@@ -1,0 +1,80 @@
+"""The `judge` command: finds the subcommand, and turns its errors into exit statuses."""
+
+import gc
+import io
+import signal
+import sys
+from importlib import import_module
+from types import FrameType
+from typing import NoReturn
+
+import click
+
+from judge.model.errors import Error, InputError, JudgeError
+
+# Each is a module here with a `command`, imported only when it is used.
+_COMMANDS = ("run", "doctor", "clean")
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"judge.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="judge-harness", message="judge %(version)s")
+def commands() -> None:
+    """Judge contest submissions: confined, exact about time and memory, and fast.
+
+    \b
+    Example:
+      judge run problems/checkers sub.py
+    """
+
+
+def main() -> NoReturn:
+    # Most of what a short command allocates is its imports, which hold no garbage.
+    gc.set_threshold(50_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, _leave)
+    as_json = "--json" in sys.argv
+    try:
+        if sys.platform == "win32":
+            raise JudgeError("Windows", "judge needs Linux; install it inside WSL 2")
+        status = commands.main(prog_name="judge", standalone_mode=False)
+    except click.Abort:
+        status = _INTERRUPTED
+    except click.ClickException as error:
+        if as_json:
+            _report(InputError("command line", error.format_message()), as_json=True)
+        error.show()
+        status = 2
+    except Error as error:
+        _report(error, as_json=as_json)
+    except OSError as error:
+        _report(
+            JudgeError(error.filename or "judge", error.strerror or str(error)), as_json=as_json
+        )
+    # Spares the interpreter a last pass over every object.
+    gc.freeze()
+    sys.exit(status)
+
+
+def _report(error: Error, *, as_json: bool) -> NoReturn:
+    from judge.report.output import print_error
+
+    print_error(error, as_json=as_json)
+    sys.exit(2 if isinstance(error, InputError) else 3)
+
+
+def _leave(number: int, _: FrameType | None) -> NoReturn:
+    sys.exit(128 + number)

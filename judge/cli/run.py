@@ -1,0 +1,60 @@
+import click
+
+from judge.cli import options
+from judge.report.output import print_json, print_lines
+from judge.report.progress import ProgressDisplay
+from judge.report.run import run_lines
+from judge.workflows.run import run
+
+
+@click.command("run")
+@click.argument("problem", type=options.PATH)
+@click.argument("submission", type=options.PATH)
+@click.option("--all", "all_tests", is_flag=True, help="Run and list every test.")
+@click.option("--samples", is_flag=True, help="Run only the samples.")
+@click.option("--test", "tests", multiple=True, metavar="NAME", help="Run only this test or group.")
+@options.submission_options
+@options.running_options
+def command(
+    problem: str,
+    submission: str,
+    all_tests: bool,
+    samples: bool,
+    tests: tuple[str, ...],
+    time_limit: str | None,
+    memory_limit: str | None,
+    language: str | None,
+    jobs: int | None,
+    as_json: bool,
+    sandbox: bool,
+) -> int:
+    """Judge a submission and explain the verdict.
+
+    PROBLEM is a folder with spec.yaml, or a folder of NAME.in with NAME.ans. SUBMISSION is a
+    source file or a folder of them.
+
+    \b
+    Example:
+      judge run problems/checkers problems/checkers/solutions/euler.py
+    """
+    with ProgressDisplay() as progress:
+        result = run(
+            problem,
+            submission,
+            all_tests=all_tests,
+            samples=samples,
+            tests=tests,
+            time_limit=time_limit,
+            memory_limit=memory_limit,
+            language=language,
+            jobs=jobs,
+            sandbox=sandbox,
+            on_progress=progress,
+        )
+    if as_json:
+        print_json(result)
+    else:
+        again = options.repeated_options(time_limit, memory_limit, language, sandbox)
+        command_line = ["judge", "run", problem, submission, *again]
+        print_lines(run_lines(result, command_line, each_test=all_tests))
+    return options.exit_status(result.verdict)

@@ -1,0 +1,1 @@
+"""Problem folders and packages, loaded into one model. Loaders run nothing."""

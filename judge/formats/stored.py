@@ -1,0 +1,42 @@
+"""Tests kept as files: finding them, pairing them with answers, and putting them in order."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from judge.model.problem import Test
+
+ANSWER_SUFFIXES = (".ans", ".out")
+
+
+def natural_key(name: str) -> list[tuple[int, str]]:
+    """Sorts `2` before `10`, and ignores letter case."""
+    parts = re.findall(r"(\d{0,40})(\D*)", name.lower(), re.ASCII)
+    return [(int(digits or -1), rest) for digits, rest in parts]
+
+
+def stored_tests(folder: Path, inputs: Iterable[str]) -> list[Test]:
+    """Tests for these paths, relative to `folder`, each with the answer that lies beside it."""
+    listings: dict[str, dict[str, str]] = {}
+    tests = []
+    for path in sorted(inputs, key=lambda path: (natural_key(path), path)):
+        name = os.path.splitext(path)[0]
+        parent, stem = os.path.split(name)
+        if parent not in listings:
+            listings[parent] = {_lower_suffix(file): file for file in os.listdir(folder / parent)}
+        beside = (listings[parent].get(stem + suffix) for suffix in ANSWER_SUFFIXES)
+        answer = next(filter(None, beside), None)
+        tests.append(
+            Test(
+                os.fsencode(name).decode(errors="backslashreplace"),
+                folder / path,
+                folder / os.path.join(parent, answer) if answer else None,
+            )
+        )
+    return tests
+
+
+def _lower_suffix(name: str) -> str:
+    stem, suffix = os.path.splitext(name)
+    return stem + suffix.lower()

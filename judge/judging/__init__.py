@@ -1,0 +1,1 @@
+"""Test data, judging one test, scoring, and the pool of workers."""

@@ -1,0 +1,151 @@
+"""Tests made ready to judge: generated, validated and answered, through the cache."""
+
+import itertools
+import os
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from judge.judging.data import Data
+from judge.judging.execution import Execution, execute
+from judge.judging.host import BoundSeen
+from judge.judging.pool import Worker, Workers
+from judge.judging.tools import validate
+from judge.model.errors import InputError, JudgeError
+from judge.model.events import Progress
+from judge.model.problem import Generated, NamedFiles, Problem, Test, Tool
+from judge.model.program import Program
+from judge.model.verdict import Verdict
+from judge.programs.cache import digest_of, key_of
+from judge.sandbox.command import Bounds
+
+
+class Case(msgspec.Struct, frozen=True):
+    test: Test
+    input: Data
+    answer: Data
+
+
+def prepare_cases(workers: Workers, problem: Problem) -> dict[str, Case]:
+    """Every test of the problem, by name. Raises InputError for the first that cannot be made."""
+    session = workers.session
+    session.hide(problem)
+    tests = problem.tests
+    # A test that stands in several groups must satisfy each.
+    validator_args: dict[str, dict[tuple[str, ...], None]] = {}
+    for group in problem.groups:
+        for test in group.tests:
+            validator_args.setdefault(test.name, {})[test.validator_args] = None
+    cases: dict[str, Case] = {}
+    done = itertools.count(1)
+
+    def prepare(worker: Worker, test: Test) -> None:
+        given = input_of(worker, problem, test)
+        for args in validator_args[test.name]:
+            require_valid(worker, problem, test, given, args)
+        cases[test.name] = Case(test, given, answer_of(worker, problem, test, given))
+        session.progress(Progress("preparing tests", next(done), len(tests)))
+
+    stored = all(isinstance(test.input, Path) and test.answer for test in tests)
+    (
+        session.worker if workers is session and stored and not problem.validators else workers
+    ).for_each(prepare, tests)
+    return {test.name: cases[test.name] for test in tests}
+
+
+def input_of(worker: Worker, problem: Problem, test: Test) -> Data:
+    call = test.input
+    if isinstance(call, Path):
+        return Data(call, tidy=problem.tidy_tests, shelf=worker.session.shelf)
+    key = key_of("input", worker.session.own_program(call.program).key, call.args, call.seed)
+    return _cached(worker, key, lambda: generate(worker, problem, call, _place(test)))
+
+
+def generate(worker: Worker, problem: Problem, call: Generated, where: object) -> Execution:
+    """Runs a generator, with no cache. Raises InputError if it fails."""
+    line = shlex.join([str(call.program.path), *call.args])
+    return _produce(worker, problem, call, None, NamedFiles(), where, f"the generator `{line}`")
+
+
+def require_valid(
+    worker: Worker, problem: Problem, test: Test, given: Data, args: tuple[str, ...]
+) -> list[tuple[Tool, BoundSeen]]:
+    """Raises InputError unless every validator accepts. Gives the bounds that they named."""
+    cache, bounds = worker.session.cache, []
+    for validator in problem.validators:
+        own = worker.session.own_program(validator.program)
+        key = key_of("valid", own.key, validator.protocol, args, given.digest)
+        record = cache.read(key)
+        if record is None:
+            reply = validate(worker, problem, validator, given, args)
+            if reply.outcome.verdict is not Verdict.AC:
+                name = f"the validator {own.path}"
+                cause = f"{name} refuses the test {test.name}: "
+                if reply.outcome.verdict is Verdict.JE:
+                    cause = f"on the test {test.name}, {name} "
+                raise InputError(_place(test), cause + reply.outcome.message)
+            cache.write(key, [record := msgspec.json.encode(reply.bounds)])
+        bounds += [(validator, one) for one in msgspec.json.decode(record, type=list[BoundSeen])]
+    return bounds
+
+
+def answer_of(worker: Worker, problem: Problem, test: Test, given: Data) -> Data:
+    if test.answer:
+        return Data(test.answer, tidy=problem.tidy_tests, shelf=worker.session.shelf)
+    model = problem.model
+    if model is None or problem.interactor:
+        return Data(b"")
+    # Never by the answer's own hash, which a submission could test a guess against.
+    key = key_of("answer", worker.session.own_program(model).key, problem.io, given.digest)
+    return _cached(worker, key, lambda: solve(worker, problem, model, test, given))
+
+
+def solve(worker: Worker, problem: Problem, model: Program, test: Test, given: Data) -> Execution:
+    """Runs a trusted solution, with no cache. Raises InputError if it fails."""
+    who = f"on the test {test.name}, the solution that writes the answers"
+    return _produce(worker, problem, Generated(model, (), 0), given, problem.io, model.path, who)
+
+
+def _produce(
+    worker: Worker,
+    problem: Problem,
+    call: Generated,
+    given: Data | None,
+    io: NamedFiles,
+    where: object,
+    who: str,
+) -> Execution:
+    own, limits = worker.session.own_program(call.program), problem.generator_limits
+    command = own.command(worker.sandbox, limits, call.args, seed=call.seed)
+    run = execute(worker, command, Bounds.of(limits), given, io)
+    executable = own.executable(worker.sandbox)
+    failure = run.failure(executable, limits)
+    if failure is None:
+        return run
+    with run:
+        kind = JudgeError if failure.verdict is Verdict.JE else InputError
+        raise kind(where, f"{who} {failure.message}\n{run.said(executable)}".strip())
+
+
+def _cached(worker: Worker, key: str, produce: Callable[[], Execution]) -> Data:
+    cache, shelf = worker.session.cache, worker.session.shelf
+    path, record_key = cache.path(key), key_of("record", key)
+    if (record := cache.read(record_key)) and cache.has(key):
+        size, _, digest = record.decode(errors="replace").partition(" ")
+        # A power cut can leave a file short.
+        with suppress(OSError):
+            if size == str(os.stat(path).st_size):
+                return Data(path, digest=digest, shelf=shelf)
+    with produce() as run:
+        # If another judge got there first, its bytes stay: it may be using them.
+        cache.write(key, run.output.chunks())
+        digest = digest_of(run.output.chunks())
+        cache.write(record_key, [f"{len(run.output)} {digest}".encode()])
+    return Data(path, digest=digest, shelf=shelf)
+
+
+def _place(test: Test) -> object:
+    return test.input if isinstance(test.input, Path) else test.declared_at or test.name

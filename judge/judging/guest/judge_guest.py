@@ -1,0 +1,74 @@
+"""judge_guest.py MODE SCRIPT BYTECODE SEED FOLDERS ARG...: starts a problem's Python program.
+
+MODE is `main` to run it as a script, or the name of the function to call in it. FOLDERS are added
+to the import path.
+"""
+
+from __future__ import annotations
+
+import _imp
+import marshal
+import os
+import random
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def make_repeatable(seed: int) -> None:
+    """Gives the same draws on every run to a program that seeds from the system, or not at all."""
+    random.seed(seed)
+    plain_seed = random.Random.seed
+    draws = 0
+
+    def entropy(size: int) -> bytes:
+        nonlocal draws
+        draws += 1
+        bits = random.Random(seed << 64 | draws).getrandbits(8 * size) if size else 0
+        return bits.to_bytes(size, "little")
+
+    def seed_generator(self: random.Random, a: Any = None, version: int = 2) -> None:
+        plain_seed(self, int.from_bytes(entropy(16), "little") if a is None else a, version)
+
+    # NumPy, `secrets` and `uuid` seed themselves through these.
+    os.urandom = vars(random)["_urandom"] = entropy
+    random.Random.seed = seed_generator  # type: ignore[method-assign]
+    random.seed = vars(random)["_inst"].seed
+
+
+def execute(script: str, bytecode: str, name: str) -> dict[str, Any]:
+    module = sys.modules[name] = type(sys)(name)
+    module.__file__ = script
+    with open(bytecode, "rb", buffering=0) as file:
+        code = marshal.loads(file.read())
+    _imp._fix_co_filename(code, script)  # type: ignore[attr-defined]
+    exec(code, vars(module))
+    return vars(module)
+
+
+def show_their_frames(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    while trace and trace.tb_frame.f_globals is globals():
+        trace = trace.tb_next
+    sys.__excepthook__(kind, error.with_traceback(trace), trace)
+
+
+def main(mode: str, script: str, bytecode: str, seed: str, folders: str, *args: str) -> None:
+    make_repeatable(int(seed))
+    sys.dont_write_bytecode = True
+    sys.argv = [script, *args]
+    if mode != "main":
+        # Before a module of the problem's can shadow one that this needs.
+        from judge.judging.guest import functions
+    sys.path.insert(1, os.path.dirname(script))
+    sys.path += folders.split(os.pathsep)
+    if mode == "main":
+        sys.excepthook = show_their_frames
+        execute(script, bytecode, "__main__")
+    else:
+        functions.serve(mode, lambda: execute(script, bytecode, "problem_program"), args)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,111 @@
+"""A Python checker or validator, loaded once per worker and called for test after test."""
+
+import os
+import signal
+import socket
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from judge.checking.outcome import Outcome, scored
+from judge.judging.verdicts import describe_ending
+from judge.model.limits import Limits
+from judge.model.verdict import Verdict
+from judge.sandbox.command import Bounds, Command
+from judge.sandbox.launcher import wire
+from judge.sandbox.sandbox import Run, Sandbox
+from judge.sandbox.streams import Stream
+
+LONGEST_REPLY = 1 << 20
+
+
+class BoundSeen(Struct, frozen=True):
+    """A range that a validator asked for on one line of its source, and which ends were hit.
+
+    An end is "None" where there is none, and "varies" where it depends on the data.
+    """
+
+    line: int
+    name: str
+    low: str
+    high: str
+    low_hit: bool
+    high_hit: bool
+
+
+class Reply(Struct, frozen=True):
+    # A JE's message goes on from "the checker".
+    outcome: Outcome
+    bounds: tuple[BoundSeen, ...] = ()
+
+
+def parse_reply(data: bytes) -> Reply:
+    try:
+        verdict, score, bounds, message = data.decode(errors="replace").split("\0", 3)
+        rows = [row.split("\t", 5) for row in bounds.splitlines()]
+        seen = tuple(
+            BoundSeen(int(line), name, low, high, low_hit == "1", high_hit == "1")
+            for line, low, high, low_hit, high_hit, name in rows
+        )
+        if verdict == "AC":
+            return Reply(scored(float(score), message), seen)
+        return Reply(Outcome(Verdict.WA if verdict == "WA" else Verdict.JE, message))
+    except ValueError:
+        return Reply(Outcome(Verdict.JE, "ended without a verdict"))
+
+
+class Host:
+    """Started on the first call, and again after a call that killed it."""
+
+    def __init__(self, sandbox: Sandbox, command: Command, limits: Limits) -> None:
+        self._sandbox = sandbox
+        self._command = command
+        self._limits = limits
+        self._live: tuple[Run, socket.socket] | None = None
+
+    def call(self, streams: Sequence[Stream], args: tuple[str, ...]) -> Reply:
+        run, channel = self._live = self._live or self._start()
+        # Only while it works for the current task may cancelling that task stop it.
+        self._sandbox.remember(run)
+        try:
+            wire.send(channel, (self._limits.time, args), [one.descriptor for one in streams])
+            data, descriptors = wire.receive_bytes(channel, LONGEST_REPLY)
+        except (EOFError, ConnectionError, TimeoutError) as error:
+            return Reply(Outcome(Verdict.JE, self._post_mortem(run, channel, error)))
+        finally:
+            self._sandbox.forget(run)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        if self._sandbox.cancelled:
+            # The order to stop may have crossed the reply.
+            self.close()
+        return parse_reply(data)
+
+    def _start(self) -> tuple[Run, socket.socket]:
+        channel, theirs = socket.socketpair()
+        with theirs, Stream(os.open(os.devnull, os.O_RDWR)) as nothing:
+            streams = [nothing, nothing, nothing, Stream(theirs.fileno())]
+            try:
+                run = self._sandbox.start(self._command, Bounds.timeless(self._limits), streams, ())
+            except BaseException:
+                channel.close()
+                raise
+        channel.settimeout(Bounds.of(self._limits).wall)
+        return run, channel
+
+    def _post_mortem(self, run: Run, channel: socket.socket, error: Exception) -> str:
+        self._live = None
+        channel.close()
+        run.stop()
+        facts = run.wait()
+        if isinstance(error, TimeoutError) or facts.status == -signal.SIGPROF:
+            return f"did not finish within {self._limits.time:g} s"
+        return describe_ending(facts, self._limits)
+
+    def close(self) -> None:
+        if self._live:
+            (run, channel), self._live = self._live, None
+            channel.close()
+            if run.connection.alive:
+                run.stop()
+                run.connection.reply(run.number)

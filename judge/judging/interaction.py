@@ -1,0 +1,209 @@
+"""A submission and an interactor, joined by pipes.
+
+The judge keeps its own copy of every pipe end, so neither program sees the other's end until the
+judge lets it. That is what keeps the verdict from depending on a race.
+"""
+
+import os
+import select
+from collections import deque
+from contextlib import ExitStack
+
+from msgspec.structs import replace
+
+from judge.checking.outcome import Outcome
+from judge.judging.cases import Case
+from judge.judging.execution import Execution
+from judge.judging.host import LONGEST_REPLY, parse_reply
+from judge.judging.pool import Worker
+from judge.judging.tools import blamed, read_outcome, tool_command, with_protocol_arguments
+from judge.judging.verdicts import describe_ending, failure_of
+from judge.model.problem import Problem, Tool
+from judge.model.verdict import Verdict
+from judge.sandbox.command import Bounds, Command, Facts
+from judge.sandbox.sandbox import Run, Sandbox
+from judge.sandbox.streams import Stream
+
+_FIRST_LINES, _LAST_LINES, _WIDTH = 6, 12, 100
+
+
+class Transcript:
+    """The first and the last lines that passed between the two programs."""
+
+    def __init__(self) -> None:
+        self._first: list[str] = []
+        self._last: deque[str] = deque(maxlen=_LAST_LINES)
+        self._count = 0
+        self._unfinished = {"> ": b"", "< ": b""}
+
+    def add(self, direction: str, data: bytes) -> None:
+        *lines, rest = (self._unfinished[direction] + data).split(b"\n")
+        self._unfinished[direction] = rest[: _WIDTH + 1]
+        for line in lines:
+            self._count += 1
+            kept = self._first if self._count <= _FIRST_LINES else self._last
+            kept.append(self._shown(direction, line))
+
+    @staticmethod
+    def _shown(direction: str, line: bytes) -> str:
+        text = line[:_WIDTH].decode(errors="backslashreplace")
+        return direction + text + "..." * (len(line) > _WIDTH)
+
+    def lines(self) -> tuple[str, ...]:
+        left_out = self._count - _FIRST_LINES - _LAST_LINES
+        gap = [f"... {left_out:,} more lines"] if left_out > 0 else []
+        unfinished = [
+            f"{self._shown(direction, rest)} (no newline)"
+            for direction, rest in self._unfinished.items()
+            if rest
+        ]
+        return (*self._first, *gap, *self._last, *unfinished)
+
+
+class _Link:
+    """One direction of the conversation: a pipe, or two with the judge listening in between."""
+
+    def __init__(self, stack: ExitStack, direction: str, transcript: Transcript | None) -> None:
+        self._direction = direction
+        self._transcript = transcript
+        self._tap, self.writing = (stack.enter_context(Stream(end)) for end in os.pipe())
+        self.reading = self._tap
+        self._onward: Stream | None = None
+        if transcript:
+            self.reading, self._onward = (stack.enter_context(Stream(end)) for end in os.pipe())
+            os.set_blocking(self._onward.descriptor, False)
+        self._pending = b""
+        self._open = True
+        self._reader_gone = False
+
+    def reader_is_gone(self) -> None:
+        """From now on the data is thrown away, so that the writer never blocks."""
+        self._reader_gone, self._pending = True, b""
+
+    def watch(self, poller: "select.poll") -> None:
+        if self._pending and self._onward is not None:
+            poller.register(self._onward.descriptor, select.POLLOUT)
+        elif self._open and (self._transcript or self._reader_gone):
+            poller.register(self._tap.descriptor, select.POLLIN)
+
+    def move(self, ready: set[int]) -> None:
+        onward = self._onward
+        if onward is not None and onward.descriptor in ready and self._pending:
+            self._pending = self._pending[os.write(onward.descriptor, self._pending) :]
+        elif self._tap.descriptor in ready:
+            data = os.read(self._tap.descriptor, 1 << 16)
+            self._open = bool(data)
+            self._pending = b"" if self._reader_gone else data
+            if self._transcript:
+                self._transcript.add(self._direction, data)
+            if not data and onward is not None:
+                onward.close()
+
+
+class Interactor:
+    """A problem's interactor, ready on one worker."""
+
+    def __init__(self, worker: Worker, problem: Problem, tool: Tool) -> None:
+        self._worker = worker
+        self._problem = problem
+        self._tool = tool
+        self._command = tool_command(worker, tool, problem.checker_limits, "interact")
+
+    def converse(
+        self, case: Case, submission: Command, bounds: Bounds, transcript: Transcript | None
+    ) -> tuple[Execution, Outcome | None]:
+        """The submission's run, whose output is the interactor's log, and the interactor's say.
+
+        The interactor has no say when the submission failed and left it waiting.
+        """
+        tool, limits = self._tool, self._problem.checker_limits
+        with ExitStack() as stack:
+            asks, replies = _Link(stack, "> ", transcript), _Link(stack, "< ", transcript)
+            log, stderr, its_stdout, its_stderr = (
+                stack.enter_context(Stream.empty()) for _ in range(4)
+            )
+            given = stack.enter_context(case.input.reader())
+            answer = stack.enter_context(case.answer.reader())
+            command, feedback = self._command, ""
+            if tool.protocol == "function":
+                command = replace(command, argv=command.argv + case.test.checker_args)
+                streams = [asks.reading, replies.writing, its_stderr, its_stdout, given, answer]
+            elif tool.protocol == "cms":
+                command = replace(command, argv=(*command.argv, "/dev/fd/3", "/dev/fd/4"))
+                streams = [given, its_stdout, its_stderr, asks.reading, replies.writing]
+            else:
+                command, feedback = with_protocol_arguments(self._worker, command, tool, case.test)
+                streams = [asks.reading, replies.writing, its_stderr, given, log, answer]
+            # It outwaits the submission, so that a deadlock is the submission's time-out.
+            patient = replace(Bounds.of(limits), wall=2 * bounds.wall + Bounds.of(limits).wall)
+            theirs, ours = _start_together(
+                self._worker.sandbox,
+                (submission, bounds, [replies.reading, asks.writing, stderr]),
+                (command, patient, streams),
+            )
+
+            def its_outcome(facts: Facts) -> Outcome:
+                if tool.protocol != "function":
+                    return read_outcome(
+                        tool, case.test, facts, limits, its_stdout, its_stderr, feedback
+                    )
+                if facts.status:
+                    return Outcome(Verdict.JE, describe_ending(facts, limits))
+                return parse_reply(its_stdout[:LONGEST_REPLY]).outcome
+
+            facts: Facts | None = None
+            outcome: Outcome | None = None
+            interactor_ended = False
+            while facts is None or not interactor_ended:
+                if ours.ended:
+                    interactor_ended, its_facts = True, ours.wait()
+                    if its_facts.exceeded != "request":
+                        outcome = blamed(its_outcome(its_facts), "interactor", tool)
+                    asks.reader_is_gone()
+                    if outcome and outcome.verdict in (Verdict.WA, Verdict.JE):
+                        theirs.stop()
+                    else:
+                        replies.writing.close()
+                elif theirs.ended:
+                    facts = theirs.wait()
+                    replies.reader_is_gone()
+                    if failure_of(facts, self._problem.limits):
+                        # What it wrote before failing may still be rejected, which comes first.
+                        ours.stop(once_idle=True)
+                    else:
+                        asks.writing.close()
+                else:
+                    _wait_and_move(theirs, (asks, replies))
+            asks.writing.close()
+            replies.writing.close()
+            while transcript and _wait_and_move(None, (asks, replies)):
+                pass
+            return Execution(facts, log, stderr, stack.pop_all()), outcome
+
+
+def _start_together(
+    sandbox: Sandbox, *sides: tuple[Command, Bounds, list[Stream]]
+) -> tuple[Run, Run]:
+    """Under one launcher, which can then tell waiting for the other from being idle."""
+    leads = int(sides[0][0].warm is None and sides[1][0].warm is not None)
+    first = sandbox.start(*sides[leads], ())
+    command, bounds, streams = sides[1 - leads]
+    if command.argv[0] != sides[leads][0].argv[0]:
+        command = replace(command, warm=None)
+    second = sandbox.start(command, bounds, streams, (), partner=first)
+    return (second, first) if leads else (first, second)
+
+
+def _wait_and_move(run: Run | None, links: tuple[_Link, ...]) -> bool:
+    """Moves what is ready to move. With a run, first waits for that or for news of the launcher."""
+    poller = select.poll()
+    if run:
+        poller.register(run.connection.fileno(), select.POLLIN)
+    for link in links:
+        link.watch(poller)
+    ready = {descriptor for descriptor, _ in poller.poll(None if run else 0)}
+    for link in links:
+        link.move(ready)
+    if run and run.connection.fileno() in ready:
+        run.connection.receive()
+    return bool(ready)

@@ -1,0 +1,14 @@
+"""`python -m judge.judging.precompile LANGUAGE confined|unconfined`
+
+The one process that may outlive a command. The compiler's limits bound how long it lasts.
+"""
+
+import os
+import sys
+
+from judge.judging.session import Session
+
+if __name__ == "__main__":
+    os.nice(10)
+    with Session(jobs=1, sandbox=sys.argv[2] == "confined") as session:
+        session.builder.precompile(session.sandbox, sys.argv[1])

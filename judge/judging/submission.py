@@ -1,0 +1,60 @@
+"""Judging one submission on a whole problem."""
+
+import threading
+from collections.abc import Callable, Mapping
+
+from judge.judging.cases import Case
+from judge.judging.pool import Worker, Workers
+from judge.judging.scoring import Tally, not_compiled
+from judge.judging.single import judge_test, with_transcript
+from judge.model.problem import Problem
+from judge.model.results import RunResult, TestResult
+from judge.programs.builder import CompileError, Plan
+
+
+def judge_submission(
+    workers: Workers,
+    problem: Problem,
+    cases: Mapping[str, Case],
+    plan: Plan,
+    *,
+    all_tests: bool = False,
+    known: Mapping[str, TestResult] | None = None,
+    on_result: Callable[[TestResult], None] | None = None,
+) -> RunResult:
+    """Runs whatever can still change the result, or with `all_tests` everything.
+
+    Results in `known` are taken as they are. `on_result` gets each new one, one at a time.
+    """
+    language = plan.toolchain.language_id
+    tally = Tally(problem, all_tests=all_tests)
+    for result in (known or {}).values():
+        tally.record(result)
+    names = [name for name in cases if name not in tally.results and tally.wanted(name)]
+    if not names:
+        return tally.summary(language)
+    try:
+        submission = workers.session.builder.build(workers.sandbox, plan)
+    except CompileError as error:
+        return not_compiled(problem, language, str(error))
+    recording = threading.Lock()
+
+    def judge(worker: Worker, name: str) -> None:
+        result = judge_test(worker, problem, submission, cases[name])
+        with recording:
+            tally.record(result)
+            if on_result:
+                on_result(result)
+
+    def add_transcript(worker: Worker, name: str) -> None:
+        result = with_transcript(worker, problem, submission, cases[name], tally.results[name])
+        tally.results[name] = result
+        if on_result:
+            on_result(result)
+
+    workers.for_each(judge, names, tally.wanted)
+    summary = tally.summary(language)
+    if problem.interactor and summary.failed_test in names:
+        workers.for_each(add_transcript, [str(summary.failed_test)])
+        return tally.summary(language)
+    return summary

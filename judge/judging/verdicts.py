@@ -1,0 +1,78 @@
+"""From the facts of a run to its verdict. Nothing here runs anything."""
+
+import signal
+
+from judge.checking.outcome import Outcome
+from judge.model.limits import MB, Limits
+from judge.model.verdict import Verdict
+from judge.sandbox.command import STDERR_ALLOWANCE, Facts
+
+_SIGNAL_MEANINGS = {
+    "SIGSEGV": "invalid memory access",
+    "SIGBUS": "invalid memory access",
+    "SIGABRT": "a failed assertion or an uncaught exception",
+    "SIGFPE": "division by zero",
+    "SIGILL": "illegal instruction; often a function that does not return its value",
+    "SIGTRAP": "a trap; often undefined behaviour that the compiler noticed",
+}
+
+
+def failure_of(facts: Facts, limits: Limits, *, allocation_failed: bool = False) -> Outcome | None:
+    """None for a run that kept its limits and exited with 0, so that its output decides."""
+    if facts.memory > limits.memory:
+        return Outcome(Verdict.MLE, f"used more than the {_size(limits.memory)} of memory allowed")
+    if facts.exceeded == "output":
+        return Outcome(Verdict.OLE, f"printed more than the {_size(limits.output)} allowed")
+    if facts.exceeded == "disk" or facts.status == -signal.SIGXFSZ:
+        allowance = _size(max(limits.output, STDERR_ALLOWANCE))
+        return Outcome(Verdict.OLE, f"wrote more than {allowance} to standard error or to files")
+    if facts.cpu > limits.time or facts.exceeded == "cpu":
+        return Outcome(Verdict.TLE, _busy(facts, limits))
+    if facts.exceeded == "wall":
+        waited = f"was idle (asleep or blocked) for {facts.idle:.1f} s"
+        return Outcome(Verdict.TLE, f"{waited} and used only {facts.cpu:.2f} s of CPU time")
+    if facts.exceeded == "starvation":
+        got = f"got only {facts.cpu:.2f} s of CPU time in {facts.wall:.0f} s"
+        return Outcome(Verdict.JE, f"{got}: the machine is too busy to judge")
+    if facts.exceeded == "threads":
+        return Outcome(Verdict.RE, "started too many threads or processes")
+    if facts.status and allocation_failed:
+        return Outcome(
+            Verdict.MLE, f"failed to allocate memory; the limit is {_size(limits.memory)}"
+        )
+    if facts.status:
+        return Outcome(Verdict.RE, _crash(facts.status))
+    return None
+
+
+def is_doubtful(facts: Facts, limits: Limits) -> bool:
+    """Whether the run may have failed only because of what else the machine was doing."""
+    if facts.memory > limits.memory:
+        return False
+    if facts.exceeded in ("cpu", "wall", "starvation"):
+        return facts.starved
+    # A SIGKILL that the launcher did not send may be the kernel's, short of memory.
+    return not facts.exceeded and (facts.cpu > limits.time or facts.status == -signal.SIGKILL)
+
+
+def describe_ending(facts: Facts, limits: Limits) -> str:
+    failure = failure_of(facts, limits)
+    return failure.message if failure else "ended without a verdict"
+
+
+def _busy(facts: Facts, limits: Limits) -> str:
+    used = "was still busy after" if facts.exceeded == "cpu" else "was busy for"
+    return f"{used} {facts.cpu:.2f} s of CPU time; the limit is {limits.time:g} s"
+
+
+def _crash(status: int) -> str:
+    if status > 0:
+        return f"exited with status {status}"
+    names = {one.value: one.name for one in signal.Signals}
+    name = names.get(-status, f"signal {-status}")
+    meaning = _SIGNAL_MEANINGS.get(name)
+    return f"was killed by {name} ({meaning})" if meaning else f"was killed by {name}"
+
+
+def _size(size: int) -> str:
+    return f"{size / MB:g} MB" if size >= MB else f"{size:,} bytes"

@@ -1,0 +1,21 @@
+"""Failures that leave no result to give."""
+
+
+class Error(Exception):
+    """A failure with a place, such as `spec.yaml:3:9`, and a cause."""
+
+    def __init__(self, where: object, message: str) -> None:
+        super().__init__(str(where), message)
+        self.where = str(where)
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}"
+
+
+class InputError(Error):
+    """Bad usage, or a problem, contest or submission that cannot be used as it is."""
+
+
+class JudgeError(Error):
+    """The judge could not do its job: no sandbox, a broken toolchain, a full disk."""

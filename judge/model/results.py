@@ -1,0 +1,71 @@
+"""What judging gives back. Times are seconds and sizes are bytes."""
+
+from msgspec import Struct
+
+from judge.model.limits import Limits
+from judge.model.verdict import Verdict
+
+
+class Excerpt(Struct, frozen=True):
+    """A few lines of a text, each cut to a readable length."""
+
+    lines: tuple[str, ...]
+    first_line: int
+    # Of the whole text.
+    size: int
+    more_follows: bool
+    # The line that differs.
+    marked_line: int | None = None
+
+
+class Evidence(Struct, frozen=True):
+    """What a person needs in order to see why a test failed."""
+
+    input: Excerpt
+    output: Excerpt | None = None
+    answer: Excerpt | None = None
+    # The end of standard error: a traceback, or debugging.
+    stderr: str = ""
+    # Of an interaction: lines that start with "> " (from the submission) or "< " (to it).
+    transcript: tuple[str, ...] = ()
+
+
+class TestResult(Struct, frozen=True):
+    name: str
+    group: str
+    verdict: Verdict
+    # From 0 to 1.
+    score: float = 0.0
+    time: float = 0.0
+    wall: float = 0.0
+    memory: int = 0
+    message: str = ""
+    # Whether a doubtful first run was repeated with nothing else running.
+    repeated: bool = False
+    evidence: Evidence | None = None
+
+
+class GroupResult(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    score: float
+    max_score: float
+    # Why a group was skipped.
+    message: str = ""
+
+
+class RunResult(Struct, frozen=True):
+    verdict: Verdict
+    score: float
+    max_score: float
+    # Of the slowest test and of the hungriest.
+    time: float
+    memory: int
+    message: str
+    tests: tuple[TestResult, ...]
+    groups: tuple[GroupResult, ...]
+    problem: str
+    language: str
+    limits: Limits
+    # The test that decided the verdict.
+    failed_test: str | None = None

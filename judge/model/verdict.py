@@ -1,0 +1,32 @@
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    AC = "AC"
+    PC = "PC"
+    WA = "WA"
+    TLE = "TLE"
+    MLE = "MLE"
+    OLE = "OLE"
+    RE = "RE"
+    CE = "CE"
+    JE = "JE"
+    SKIP = "SKIP"
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    Verdict.AC: "accepted",
+    Verdict.PC: "partially correct",
+    Verdict.WA: "wrong answer",
+    Verdict.TLE: "time limit exceeded",
+    Verdict.MLE: "memory limit exceeded",
+    Verdict.OLE: "output limit exceeded",
+    Verdict.RE: "runtime error",
+    Verdict.CE: "compile error",
+    Verdict.JE: "judge error",
+    Verdict.SKIP: "skipped",
+}

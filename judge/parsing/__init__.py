@@ -1,0 +1,1 @@
+"""Text that people write by hand: YAML files and quantities with units."""

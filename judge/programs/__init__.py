@@ -1,0 +1,1 @@
+"""Languages, toolchains, building, and the content-addressed cache."""

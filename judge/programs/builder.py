@@ -1,0 +1,227 @@
+"""From a program's sources to something that can be run, through the cache."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from functools import cache, partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.model.errors import JudgeError
+from judge.model.events import Listener, Progress
+from judge.model.limits import Limits
+from judge.model.program import Program
+from judge.programs.cache import Cache, digest_of, key_of
+from judge.programs.compilation import STEPS, Failure, compile_into_cache
+from judge.programs.executable import Executable, with_real_name
+from judge.programs.languages import Languages
+from judge.programs.memo import Memo
+from judge.programs.sources import Sources, read_sources, single_source
+from judge.programs.toolchains import Toolchain, find_toolchain
+from judge.programs.visibility import Visibility
+from judge.sandbox.command import Bounds
+from judge.sandbox.sandbox import Sandbox
+from judge.sandbox.streams import Stream
+
+_SELF_TEST_LIMITS = Limits(time=10.0)
+_PRECOMPILE_RETRY_SECONDS = 3600
+
+
+class CompileError(Exception):
+    """The compiler's message, in the user's file names."""
+
+
+class Plan(Struct, frozen=True):
+    """A program that has been read and not yet built."""
+
+    name: str
+    sources: Sources
+    toolchain: Toolchain
+    # Of the build: sources, flags and toolchain.
+    key: str
+    # The further folders that it may read.
+    granted: tuple[Path, ...] = ()
+
+
+class Builder:
+    """Shared by all workers. What it has read once it takes as unchanged."""
+
+    def __init__(self, cache: Cache, visibility: Visibility, listener: Listener) -> None:
+        self.languages = Languages()
+        self._cache = cache
+        self._visibility = visibility
+        self._listener = listener
+        self._toolchains: Memo[Toolchain] = Memo()
+        self._outcomes: Memo[Failure | None] = Memo()
+        self._self_tests: Memo[None] = Memo()
+        self._precompiled: Memo[list[str]] = Memo()
+        self._digests: Memo[str] = Memo()
+
+    def toolchain(self, language_id: str, where: object) -> Toolchain:
+        language = self.languages.by_id[language_id]
+        return self._toolchains.get(
+            language_id, lambda: find_toolchain(language_id, language, self._cache, where)
+        )
+
+    def plan(self, program: Program) -> Plan:
+        # Other submissions are likely to lie beside this one.
+        self._visibility.hide(program.home or program.path.resolve().parent)
+        granted = (program.home, *program.include) if program.home else ()
+        return self.plan_sources(str(program.path), read_sources(program, self.languages), granted)
+
+    def plan_sources(self, name: str, sources: Sources, granted: tuple[Path, ...] = ()) -> Plan:
+        toolchain = self.toolchain(sources.language_id, name)
+        inputs = (sources.files, sources.compiled, sources.main, sources.include)
+        return Plan(name, sources, toolchain, key_of(toolchain.key, _steps(), inputs), granted)
+
+    def behaviour_key(self, plan: Plan) -> str:
+        """Changes with the build, and with any data file that the program may read."""
+        digests = [self._digests.get(path, partial(_digest, path)) for path in plan.sources.data]
+        return key_of(plan.key, [os.fsencode(path.name) for path in plan.sources.data], digests)
+
+    def build(self, sandbox: Sandbox, plan: Plan) -> Executable:
+        """Raises CompileError, or JudgeError where the toolchain cannot build anything."""
+        failure = self._outcomes.get(plan.key, lambda: self._compile(sandbox, plan, trusted=False))
+        if failure:
+            raise CompileError(
+                with_real_name(failure.message, plan.sources.neutral_name, plan.name)
+            )
+        return self._executable(plan)
+
+    def _executable(self, plan: Plan) -> Executable:
+        return Executable(
+            plan.toolchain,
+            plan.sources,
+            self._cache.path(plan.key),
+            self._precompiled_for(plan),
+            self._visibility,
+            shown_as=plan.name,
+            granted=plan.granted,
+        )
+
+    def _compile(self, sandbox: Sandbox, plan: Plan, *, trusted: bool) -> Failure | None:
+        if self._cache.has(plan.key):
+            return None
+        failure_key = key_of("failure", plan.key)
+        if message := self._cache.read(failure_key):
+            return Failure(message.decode(errors="replace"), certain=True)
+        if not plan.toolchain.language.python:
+            self._listener(Progress(f"compiling {os.path.basename(plan.name)}"))
+        steps, precompiled = plan.toolchain.language.build, self._precompiled_for(plan)
+        failure = self._run_steps(sandbox, plan, steps, precompiled)
+        if not precompiled and not trusted:
+            self._start_precompiling(plan, confined=sandbox.confinement is not None)
+        if failure and not trusted:
+            self.self_test(sandbox, plan.toolchain)
+            if failure.certain:
+                self._cache.write(failure_key, [failure.message.encode()])
+        return failure
+
+    def _run_steps(
+        self, sandbox: Sandbox, plan: Plan, steps: list[str], precompiled: list[str]
+    ) -> Failure | None:
+        return compile_into_cache(
+            sandbox,
+            self._cache,
+            self._visibility,
+            plan.toolchain,
+            plan.sources,
+            steps,
+            precompiled,
+            plan.key,
+        )
+
+    def self_test(self, sandbox: Sandbox, toolchain: Toolchain, *, again: bool = False) -> None:
+        """Raises JudgeError unless a correct program builds and runs.
+
+        Called before a failure is blamed on a submission.
+        """
+        key = key_of("self-test", toolchain.key, sandbox.confinement)
+        if toolchain.language.self_test and (again or not self._cache.has(key)):
+            self._self_tests.get(key, lambda: self._run_self_test(sandbox, toolchain))
+            self._cache.write(key, [b"passed"])
+
+    def _run_self_test(self, sandbox: Sandbox, toolchain: Toolchain) -> None:
+        language = toolchain.language
+        sources = single_source(toolchain.language_id, language, language.self_test.encode())
+        plan = self.plan_sources("the self-test", sources)
+        # A build left from an earlier day would prove nothing about the compiler today.
+        plan = Plan(plan.name, sources, toolchain, key_of(plan.key, os.urandom(8)))
+        if failure := self._compile(sandbox, plan, trusted=True):
+            cause = failure.message
+        else:
+            command = self._executable(plan).command(_SELF_TEST_LIMITS)
+            with (
+                Stream.holding([b"19 23\n"]) as text,
+                text.reader() as stdin,
+                Stream.empty() as stdout,
+                Stream.empty() as stderr,
+            ):
+                facts = sandbox.run(command, Bounds.of(_SELF_TEST_LIMITS), [stdin, stdout, stderr])
+                if facts.status == 0 and stdout[:100].split() == [b"42"]:
+                    return
+                said = (stdout[:1000] + stderr[:1000]).decode(errors="replace")
+            cause = f"it ended with status {facts.status} and printed: {said}"
+        raise JudgeError(toolchain.tool, f"{language.name} fails its self-test here: {cause}")
+
+    def _precompiled_for(self, plan: Plan) -> list[str]:
+        if not _can_use_precompiled(plan):
+            return []
+        key = _precompiled_key(plan.toolchain)
+        # Decided once, so that all runs of one command are alike.
+        return self._precompiled.get(key, lambda: [self._cache.path(key)] * self._cache.has(key))
+
+    def _start_precompiling(self, plan: Plan, *, confined: bool) -> None:
+        """In the background, since the command that is running should not wait for it."""
+        if not _can_use_precompiled(plan):
+            return
+        started = key_of("precompiling", plan.toolchain.key)
+        if time.time() - float(self._cache.read(started) or 0) < _PRECOMPILE_RETRY_SECONDS:
+            return
+        self._cache.write(started, [str(time.time()).encode()])
+        package_parent = str(Path(__file__).parents[2])
+        subprocess.run(
+            [
+                *("/bin/sh", "-c", '"$@" &', "sh", sys.executable, "-P"),
+                *("-m", "judge.judging.precompile", plan.toolchain.language_id),
+                "confined" if confined else "unconfined",
+            ],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": package_parent},
+            start_new_session=True,
+        )
+
+    def precompile(self, sandbox: Sandbox, language_id: str) -> None:
+        toolchain = self.toolchain(language_id, language_id)
+        recipe, key = toolchain.language.precompile, _precompiled_key(toolchain)
+        if recipe and not self._cache.has(key):
+            files = {name: text.encode() for name, text in recipe.files.items()}
+            plan = Plan(language_id, Sources(language_id, files, (), ""), toolchain, key)
+            if failure := self._run_steps(sandbox, plan, recipe.build, []):
+                raise JudgeError(toolchain.tool, f"precompiling failed: {failure.message}")
+
+
+def _can_use_precompiled(plan: Plan) -> bool:
+    recipe, sources = plan.toolchain.language.precompile, plan.sources
+    if recipe is None:
+        return False
+    return all(re.match(recipe.when.encode(), sources.files[name]) for name in sources.compiled)
+
+
+def _precompiled_key(toolchain: Toolchain) -> str:
+    return key_of("precompiled", toolchain.key)
+
+
+@cache
+def _steps() -> str:
+    return digest_of(path.read_bytes() for path in sorted(Path(STEPS).glob("*.py")))
+
+
+def _digest(path: Path) -> str:
+    with Stream.open(path) as stream:
+        return digest_of(stream.chunks())

@@ -1,0 +1,263 @@
+# docs/languages.md explains the keys and the {placeholders}.
+
+python:
+  name: Python
+  extensions: [.py, .py3]
+  tools: [python3]
+  install: apt install python3
+  python: true
+  selected_by: [$PYENV_VERSION, $PYENV_ROOT/version, ~/.pyenv/version, .python-version]
+  probe: &python-probe |
+    exec "$0" -c '
+    import importlib.util, os, site, sys, sysconfig
+    name = {"cpython": "Python", "pypy": "PyPy"}.get(sys.implementation.name, "Python")
+    print("version=%s %s" % (name, sys.version.split()[0]))
+    print("tool=" + sys.executable)
+    if name == "Python" and sys.version_info >= (3, 8) and importlib.util.find_spec("_ctypes"):
+        print("warm=yes")
+    folders = [sysconfig.get_path("stdlib"), sys.base_prefix + "/lib", sys.prefix + "/pyvenv.cfg"]
+    folders += [os.path.dirname(os.path.realpath(sys.executable))] * (name == "PyPy")
+    folders += site.getsitepackages() + [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)
+    for folder in folders:
+        print("read=" + folder)
+    '
+  entry: &python-entry [__main__.py, main.py]
+  build: &python-build "{tool} {steps}/compile_python.py {main} {sources}"
+  run: "{tool} {source_dir}/{main}"
+  out_of_memory: &python-memory '(?m)^[\w.]*MemoryError\b|^OSError: \[Errno 12\]'
+  self_test: &python-test print(sum(map(int, input().split())))
+
+pypy:
+  name: PyPy
+  extensions: [.py, .py3]
+  tools: [pypy3, pypy]
+  install: apt install pypy3
+  python: true
+  probe: *python-probe
+  entry: *python-entry
+  build: *python-build
+  run: "{tool} -B {source_dir}/{main}"
+  environment:
+    # By default the nursery follows the CPU's cache, which would tie memory to the machine.
+    PYPY_GC_NURSERY: 4MB
+    # Collect often enough that garbage stays well under the limit.
+    PYPY_GC_MAJOR_COLLECT: "1.3"
+    PYPY_GC_MAX_DELTA: "{young_mb}MB"
+  out_of_memory: *python-memory
+  self_test: *python-test
+
+c:
+  name: C
+  extensions: [.c]
+  headers: [.h]
+  tools: [gcc, cc, clang]
+  install: apt install gcc
+  probe: &gcc-probe |
+    echo "version=$("$0" --version | head -n 1)"
+    # Asked of the driver itself, since what is on PATH may be ccache or a script.
+    driver=$("$0" -v 2>&1 | sed -n 's/^COLLECT_GCC=//p')
+    case $driver in /*) ;; *) driver=$0 ;; esac
+    echo "tool=$driver"
+    prefix=$(dirname "$(dirname "$(realpath "$driver")")")
+    for part in bin lib lib64 libexec include "$("$0" -dumpmachine)"; do
+      echo "read=$prefix/$part"
+    done
+    for part in cc1 cc1plus; do echo "read=$("$0" -print-prog-name=$part)"; done
+    case $("$0" -print-file-name=libc.a)$("$0" -print-file-name=libstdc++.a) in
+      /*libc.a/*) echo static=-static ;;
+      *) echo static= ;;
+    esac
+  read: &headers [/usr/include, /usr/local/include]
+  build: >-
+    {tool} -std=gnu17 -O2 -pipe -pthread -DONLINE_JUDGE {static} -I{include} -o program
+    -x c {sources} -lm
+  run: "{dir}/program"
+  self_test: |
+    #include <stdio.h>
+    int main(void) { int a, b; if (scanf("%d %d", &a, &b) == 2) printf("%d\n", a + b); }
+
+cpp:
+  name: C++
+  aliases: [c++]
+  extensions: [.cpp, .cc, .cxx, .c++]
+  headers: [.h, .hh, .hpp, .hxx, .inc]
+  tools: [g++, c++, clang++]
+  install: apt install g++
+  probe: *gcc-probe
+  read: *headers
+  flags: -std=gnu++20 -O2 -pipe -pthread -DONLINE_JUDGE
+  build: "{tool} {flags} {static} -I{include} -I{precompiled} -o program -x c++ {sources}"
+  run: "{dir}/program"
+  out_of_memory: std::bad_alloc
+  precompile:
+    # Only where nothing but comments comes first: a macro or pragma could change the header.
+    when: '(?:\s|//[^\n\\]*\n|/\*(?:[^*\\]|\*(?!/))*\*/)*+#\s*include\s*<bits/stdc\+\+\.h>'
+    files:
+      all.h: "#include <bits/stdc++.h>"
+    build:
+      - mkdir bits
+      - "{tool} {flags} -x c++-header all.h -o bits/stdc++.h.gch"
+  self_test: |
+    #include <iostream>
+    int main() { int a, b; std::cin >> a >> b; std::cout << a + b << "\n"; }
+
+java:
+  name: Java
+  extensions: [.java]
+  tools: [javac]
+  install: apt install default-jdk-headless
+  selected_by: [$JAVA_HOME, $JENV_VERSION, ~/.jenv/version, .java-version]
+  probe: |
+    settings=$("$(dirname "$(realpath "$0")")/java" -XshowSettings:properties -version 2>&1) || exit
+    home=$(echo "$settings" | sed -n 's/^ *java.home = //p')
+    echo "version=Java $(echo "$settings" | sed -n 's/^ *java.runtime.version = //p')"
+    echo "tool=$home/bin/javac"
+    echo "read=$home"
+    echo "read=$home/lib/modules"
+    for folder in /etc/java* /etc/crypto-policies; do echo "read=$folder"; done
+  sandbox: socket-pair
+  # What the JVM needs beside its heap.
+  runtime_memory: 40MB
+  flags: -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable -Dfile.encoding=UTF-8
+  build:
+    - >-
+      {judge_python} {steps}/compile_java.py {main} {sources} --
+      {tool} -J{flags} -J-XX:TieredStopAtLevel=1 -J-Xss64m -J-Xmx1g
+      -J-XX:SharedArchiveFile={precompiled}/classes.jsa
+      -encoding UTF-8 -proc:none -nowarn -XDstringConcat=inline -sourcepath {source_path}
+  run: >-
+    {tool_dir}/java {flags} -Xms{heap_mb}m -Xmx{heap_mb}m -Xmn{young_mb}m -Xss{stack_mb}m
+    -XX:SharedArchiveFile={precompiled}/classes.jsa -DONLINE_JUDGE=true
+    -cp {dir}/classes @{dir}/main-class
+  out_of_memory: java\.lang\.OutOfMemoryError(?!.{0,12}unable to create)
+  precompile:
+    # An archive of the JDK's own classes that javac and most solutions load.
+    files:
+      Usual.java: |
+        import java.io.*;
+        import java.math.*;
+        import java.util.*;
+        import java.util.stream.*;
+        public class Usual {
+          public static void main(String[] args) throws Exception {
+            Scanner in = new Scanner(new BufferedInputStream(new ByteArrayInputStream(
+                "1 2 3.5 word\nline\n".getBytes())));
+            List<Long> values = new ArrayList<>(List.of((long) in.nextInt(), in.nextLong()));
+            PrintWriter out = new PrintWriter(new BufferedWriter(new StringWriter()));
+            out.printf("%.3f %s %d%n", in.nextDouble(), in.next() + in.nextLine(), 1);
+            values.sort(Comparator.comparingLong(value -> -value));
+            out.println(values.stream().map(String::valueOf).collect(Collectors.joining(" ")));
+            out.println(Arrays.stream("1 2".split("\\s+")).mapToInt(Integer::parseInt).sum());
+            out.println(new StringTokenizer(
+                new BufferedReader(new InputStreamReader(System.in)).readLine() + " x").nextToken());
+            out.println(new TreeSet<>(new PriorityQueue<>(new LinkedList<>(values))));
+            out.println(new BigDecimal(BigInteger.TEN.pow(new Random().nextInt(9))));
+            com.sun.tools.javac.Main.compile(new String[] {"-proc:none", "-d", ".", "Usual.java"});
+          }
+        }
+    build:
+      - "{tool} -J{flags} Usual.java"
+      - "{tool_dir}/java {flags} -XX:DumpLoadedClassList=classes.list -cp . Usual"
+      # Dumped from an empty class path, the archive suits every program.
+      - rm Usual.class
+      - >-
+        {tool_dir}/java {flags} -Xshare:dump -XX:SharedClassListFile=classes.list
+        -XX:SharedArchiveFile=classes.jsa
+  self_test: |
+    public class Sum {
+      public static void main(String[] args) {
+        java.util.Scanner in = new java.util.Scanner(System.in);
+        System.out.println(in.nextInt() + in.nextInt());
+      }
+    }
+
+rust:
+  name: Rust
+  extensions: [.rs]
+  tools: [rustc]
+  install: apt install rustc, or rustup from rust-lang.org
+  selected_by: [$RUSTUP_TOOLCHAIN, $RUSTUP_HOME/settings.toml, ~/.rustup/settings.toml,
+                rust-toolchain, rust-toolchain.toml]
+  probe: |
+    root=$("$0" --print sysroot) || exit
+    echo "version=$("$0" --version)"
+    echo "tool=$root/bin/rustc"
+    echo "read=$root/bin"
+    echo "read=$root/lib"
+  entry: [main.rs]
+  build: "{tool} --edition 2021 -O --cfg online_judge -C strip=debuginfo -o program {main}"
+  run: "{dir}/program"
+  out_of_memory: memory allocation of \d+ bytes failed
+  self_test: |
+    fn main() {
+        let mut line = String::new();
+        std::io::stdin().read_line(&mut line).unwrap();
+        println!("{}", line.split_whitespace().map(|x| x.parse::<i32>().unwrap()).sum::<i32>());
+    }
+
+go:
+  name: Go
+  aliases: [golang]
+  extensions: [.go]
+  tools: [go]
+  install: apt install golang-go
+  selected_by: [$GOROOT, $GOENV_VERSION, ~/.goenv/version, .go-version]
+  probe: |
+    export GOTOOLCHAIN=local
+    root=$("$0" env GOROOT) || exit
+    echo "version=$("$0" version)"
+    echo "tool=$root/bin/go"
+    echo "goroot=$root"
+    for part in "$root"/* "$root"/pkg/*; do echo "read=$part"; done
+  build:
+    # Each build has a cache of its own, since a shared one would show one submission to the next.
+    - sh -c 'test -z "$1" || cp -R "$1" "$0"' {scratch}/cache {precompiled}/cache
+    - "{tool} build -tags online_judge -o program {sources}"
+  build_environment:
+    GOROOT: "{goroot}"
+    GOCACHE: "{scratch}/cache"
+    GOTOOLCHAIN: local
+    GO111MODULE: "off"
+    CGO_ENABLED: "0"
+  run: "{dir}/program"
+  runtime_memory: 24MB
+  environment:
+    GOMAXPROCS: "1"
+    GOMEMLIMIT: "{heap_mb}MiB"
+  out_of_memory: "fatal error: (runtime: )?(out of memory|cannot allocate memory)"
+  precompile:
+    files:
+      usual.go: |
+        package main
+        import (_ "bufio"; _ "container/heap"; _ "fmt"; _ "math/big"; _ "sort"; _ "strings")
+        func main() {}
+    build:
+      - env GOCACHE={dir}/cache {tool} build -tags online_judge -o {scratch}/usual usual.go
+  self_test: |
+    package main
+    import "fmt"
+    func main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(a + b) }
+
+javascript:
+  name: JavaScript
+  aliases: [js, node]
+  extensions: [.js, .cjs, .mjs]
+  tools: [node, nodejs]
+  install: apt install nodejs
+  selected_by: [$NODENV_VERSION, ~/.nodenv/version, .node-version]
+  probe: |
+    node=$("$0" -p process.execPath) || exit
+    echo "version=Node.js $("$node" --version)"
+    echo "tool=$node"
+    echo "read=$(dirname "$(dirname "$node")")/lib"
+  read: [/etc/ssl/openssl.cnf, /usr/share/nodejs]
+  entry: [main.js, index.js, main.mjs, main.cjs]
+  build: "{tool} --check {main}"
+  runtime_memory: 64MB
+  run: >-
+    {tool} --max-old-space-size={heap_mb} --max-semi-space-size=4 --stack-size={stack_kb}
+    {source_dir}/{main}
+  out_of_memory: JavaScript heap out of memory|Array buffer allocation failed
+  self_test: |
+    const [a, b] = require("fs").readFileSync("/dev/stdin", "utf8").split(" ").map(Number);
+    console.log(a + b);

@@ -1,0 +1,1 @@
+"""Build steps that languages.yaml runs inside the sandbox. Standard library only."""

@@ -1,0 +1,55 @@
+"""Why a test failed, for a terminal."""
+
+from judge.model.results import Evidence, Excerpt, TestResult
+from judge.model.verdict import Verdict
+from judge.report import text
+
+_STDERR_LINES = {Verdict.RE: 25}
+_USUAL_STDERR_LINES = 6
+
+
+def failure_lines(test: TestResult, heading: str) -> list[str]:
+    first, _, rest = test.message.partition("\n")
+    lines = [f"{text.verdict(test.verdict)} {heading}: {text.visible(first)}"]
+    if rest:
+        lines += text.block(rest)
+    if test.repeated:
+        lines.append("  The first run was in doubt, so the test was repeated alone.")
+    if test.evidence:
+        lines += _evidence_lines(test.evidence, test.verdict)
+    return lines
+
+
+def _evidence_lines(evidence: Evidence, verdict: Verdict) -> list[str]:
+    lines = excerpt_lines("input", evidence.input)
+    checked = verdict in (Verdict.WA, Verdict.PC, Verdict.JE)
+    if evidence.output and (checked or evidence.output.size):
+        lines += excerpt_lines("output", evidence.output)
+    if evidence.answer and checked:
+        lines += excerpt_lines("answer", evidence.answer)
+    if evidence.transcript:
+        lines += ["", f"  {text.bold('transcript')} {text.dim('(> submission, < interactor)')}"]
+        lines += [f"    {text.visible(line)}" for line in evidence.transcript]
+    if evidence.stderr:
+        said = text.block(evidence.stderr, "    ")
+        most = _STDERR_LINES.get(verdict, _USUAL_STDERR_LINES)
+        if len(said) > most:
+            # Java puts the cause first, and Python last.
+            said = [*said[: most // 3], text.dim("    ..."), *said[most // 3 - most :]]
+        lines += ["", f"  {text.bold('standard error')}", *said]
+    return lines
+
+
+def excerpt_lines(title: str, excerpt: Excerpt) -> list[str]:
+    whole = excerpt.first_line == 1 and not excerpt.more_follows
+    note = "(empty)" if not excerpt.size else "" if whole else f"({text.size(excerpt.size)})"
+    lines = ["", f"  {text.bold(title)} {text.dim(note) if note else ''}".rstrip()]
+    width = len(str(excerpt.first_line + len(excerpt.lines) - 1))
+    for number, line in enumerate(excerpt.lines, excerpt.first_line):
+        kept = line.rstrip(" ")
+        shown = text.visible(kept) + text.dim("·" * (len(line) - len(kept))) * (kept != line)
+        mark = text.bold(">") if number == excerpt.marked_line else " "
+        lines.append(f"  {mark} {text.dim(f'{number:>{width}} |')} {shown}".rstrip())
+    if excerpt.more_follows:
+        lines.append(text.dim(f"    {'':{width}} | ..."))
+    return lines

@@ -1,0 +1,38 @@
+"""Writing a command's result or its error."""
+
+import os
+from collections.abc import Iterable
+
+import click
+import msgspec
+
+from judge.model.errors import Error
+from judge.report import text
+
+
+def print_lines(lines: Iterable[str], *, to_stderr: bool = False) -> None:
+    """Styled on a terminal, and plain in a pipe or under NO_COLOR."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    click.echo("\n".join(lines), err=to_stderr, color=False if plain else None)
+
+
+def to_json(value: object) -> bytes:
+    return msgspec.json.encode(value, enc_hook=os.fspath)
+
+
+def print_json(value: object) -> None:
+    click.echo(to_json(value))
+
+
+def print_error(error: Error, *, as_json: bool) -> None:
+    if as_json:
+        # A file's name need not be UTF-8, and JSON must be.
+        where, message = (
+            part.encode(errors="backslashreplace").decode() for part in (error.where, error.message)
+        )
+        print_json({"error": {"where": where, "message": message}})
+        return
+    first, _, rest = error.message.partition("\n")
+    label = click.style("error:", fg="red", bold=True)
+    lines = [f"{label} {text.visible(error.where)}: {text.visible(first)}"]
+    print_lines(lines + (text.block(rest) if rest else []), to_stderr=True)

@@ -1,0 +1,1 @@
+"""Start a command under limits, wait, report facts. Knows nothing of problems."""

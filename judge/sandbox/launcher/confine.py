@@ -1,0 +1,155 @@
+"""Landlock, seccomp and capabilities, through the C library."""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import os
+import resource
+import stat
+from struct import pack, unpack_from
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Stands for the child's own pid in the prebuilt filters.
+PID_PLACEHOLDER = 0x7EADBEEF
+MOST_THREADS = 128
+
+_PR_SET_PDEATHSIG, _PR_CAPBSET_DROP, _PR_SET_CHILD_SUBREAPER = 1, 24, 36
+_PR_SET_NO_NEW_PRIVS, _PR_SET_THP_DISABLE = 38, 41
+_CAPABILITY_VERSION_3 = 0x20080522
+_SIGKILL = 9
+
+# These calls have the same numbers on every architecture.
+_LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = 1, 2, 4, 8, 16, 32
+_MAKE_DIR, _MAKE_REG, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
+_READ = _EXECUTE | _READ_FILE | _READ_DIR
+_WRITE = _READ | _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG
+_WRITE |= _REFER | _TRUNCATE
+_ON_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
+# How many file rights each Landlock ABI knows.
+_FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16, 6: 16}
+_MOST_RULESETS = 32
+
+_SET_MODE_FILTER = 1
+# Without this flag, kernels before 5.16 slow a filtered program down with Spectre mitigations.
+_SPEC_ALLOW = 4
+_NEW_LISTENER = 8
+_NOTIF_RECV, _NOTIF_SEND, _NOTIF_CONTINUE = 0xC0502100, 0xC0182101, 1
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_syscall, _prctl, _ioctl = _libc.syscall, _libc.prctl, _libc.ioctl
+
+
+def _checked(result: int, what: str) -> int:
+    if result < 0:
+        code = ctypes.get_errno()
+        raise OSError(code, f"{what}: {os.strerror(code)}")
+    return result
+
+
+class _Filter:
+    def __init__(self, program: bytes) -> None:
+        self._code = bytearray(program)
+        self._pinned = ctypes.c_char.from_buffer(self._code)
+        self.header = pack("HP", len(program) // 8, ctypes.addressof(self._pinned))
+        self._words = memoryview(self._code).cast("I")
+        self._pid_words = [at for at, word in enumerate(self._words) if word == PID_PLACEHOLDER]
+
+    def name_own_pid(self) -> None:
+        pid = os.getpid()
+        for at in self._pid_words:
+            self._words[at] = pid
+
+
+class Confiner:
+    """Gives up the launcher's own privileges once, and then confines each child."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        offered = _checked(_syscall(_LANDLOCK_CREATE_RULESET, None, 0, 1), "Landlock")
+        self.abi: int = min(offered, settings["highest_abi"] or offered)
+        self._handled = (1 << _FILE_RIGHTS[min(self.abi, max(_FILE_RIGHTS))]) - 1
+        self._seccomp = settings["seccomp_call"]
+        self._filters = {name: _Filter(code) for name, code in settings["profiles"].items()}
+        self._rulesets: dict[object, int] = {}
+        self._drop_privileges()
+        self.listener = self._listen_for_threads(_Filter(settings["threads"]))
+
+    def _drop_privileges(self) -> None:
+        _checked(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "no_new_privs")
+        capability = 0
+        while _prctl(_PR_CAPBSET_DROP, capability, 0, 0, 0) == 0:
+            capability += 1
+        _checked(_libc.capset(pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)), "capset")
+        _checked(_prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "subreaper")
+        # With huge pages one touched byte would count as 2 MB.
+        _prctl(_PR_SET_THP_DISABLE, 1, 0, 0, 0)
+        # Queued signals and timers are kernel memory that resident size misses.
+        pending = min(1024, resource.getrlimit(resource.RLIMIT_SIGPENDING)[1] % (1 << 63))
+        resource.setrlimit(resource.RLIMIT_SIGPENDING, (pending, pending))
+
+    def _listen_for_threads(self, asking: _Filter) -> int | None:
+        """Have every descendant ask before it starts a thread. RLIMIT_NPROC ignores root."""
+        flags = _SPEC_ALLOW | _NEW_LISTENER
+        listener = _syscall(self._seccomp, _SET_MODE_FILTER, flags, asking.header)
+        if listener < 0 and ctypes.get_errno() == errno.EBUSY:
+            # A container's runtime holds the only listener. Sampling still stops a flood.
+            return None
+        return _checked(listener, "seccomp")
+
+    def answer_thread_request(self) -> None:
+        request = ctypes.create_string_buffer(80)
+        if _ioctl(self.listener, ctypes.c_ulong(_NOTIF_RECV), request) < 0:
+            return
+        ticket, thread = unpack_from("QI", request.raw)
+        try:
+            allowed = os.stat(f"/proc/{thread}/task").st_nlink - 2 < MOST_THREADS
+        except OSError:
+            allowed = False
+        error, flags = (0, _NOTIF_CONTINUE) if allowed else (-errno.EAGAIN, 0)
+        _ioctl(self.listener, ctypes.c_ulong(_NOTIF_SEND), pack("QqiI", ticket, 0, error, flags))
+
+    def ruleset(self, request: dict[str, Any]) -> int:
+        """The Landlock ruleset for a request, kept for the runs that follow."""
+        key = (request["epoch"], request["readable"], request["writable"])
+        ruleset = self._rulesets.pop(key, None)
+        if ruleset is None:
+            ruleset = self._build_ruleset(request["readable"], request["writable"])
+            if len(self._rulesets) >= _MOST_RULESETS:
+                os.close(self._rulesets.pop(next(iter(self._rulesets))))
+        self._rulesets[key] = ruleset
+        return ruleset
+
+    def _build_ruleset(self, readable: tuple[str, ...], writable: tuple[str, ...]) -> int:
+        tcp, scopes = 3 * (self.abi >= 4), 3 * (self.abi >= 6)
+        handled = pack("QQQ", self._handled, tcp, scopes)
+        ruleset = _checked(_syscall(_LANDLOCK_CREATE_RULESET, handled, 24, 0), "Landlock")
+        for paths, rights in ((readable, _READ), ((*writable, os.devnull), _WRITE)):
+            for path in paths:
+                self._grant(ruleset, path, rights & self._handled)
+        return ruleset
+
+    def _grant(self, ruleset: int, path: str, rights: int) -> None:
+        try:
+            target = os.open(path, os.O_PATH)
+        except OSError:
+            # What cannot be reached needs no rule.
+            return
+        try:
+            if not stat.S_ISDIR(os.fstat(target).st_mode):
+                rights &= _ON_FILES
+            rule = pack("=Qi", rights, target)
+            _checked(_syscall(_LANDLOCK_ADD_RULE, ruleset, 1, rule, 0), f"Landlock on {path}")
+        finally:
+            os.close(target)
+
+    def enter(self, ruleset: int, profile: str) -> None:
+        """In the child: confine this process for good."""
+        allowed = self._filters[profile]
+        allowed.name_own_pid()
+        _checked(_prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0), "parent-death signal")
+        _checked(_syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
+        _checked(_syscall(self._seccomp, _SET_MODE_FILTER, _SPEC_ALLOW, allowed.header), "seccomp")

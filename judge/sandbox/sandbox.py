@@ -1,0 +1,179 @@
+"""One worker's way to run commands."""
+
+import itertools
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from judge.model.errors import JudgeError
+from judge.sandbox.command import ENVIRONMENT, STDERR_ALLOWANCE, Bounds, Command, Facts, Warm
+from judge.sandbox.connection import Connection
+from judge.sandbox.gate import Gate
+from judge.sandbox.streams import Stream
+
+_COLD = Warm()
+
+
+class Cancelled(BaseException):
+    """The work that this sandbox was doing is no longer wanted."""
+
+
+class Run:
+    """A program that has been started."""
+
+    def __init__(self, sandbox: "Sandbox", connection: Connection, number: int) -> None:
+        self._sandbox = sandbox
+        self.connection = connection
+        self.number = number
+
+    def stop(self, *, once_idle: bool = False) -> None:
+        self.connection.send({"stop": self.number, "once_idle": once_idle})
+
+    @property
+    def ended(self) -> bool:
+        """Whether the launcher's report has been received, so that `wait` returns at once."""
+        return self.connection.has_reply(self.number)
+
+    def wait(self) -> Facts:
+        try:
+            facts = Facts(*self.connection.reply(self.number))
+        finally:
+            self._sandbox.forget(self)
+        self._sandbox.raise_if_cancelled()
+        return facts
+
+
+class Sandbox:
+    """Used by one thread at a time. Only `cancel` may be called from another."""
+
+    def __init__(self, confinement: dict[str, Any] | None, gate: Gate) -> None:
+        self.confinement = confinement
+        self._gate = gate
+        self._admitted = False
+        self._connections: dict[str | None, Connection] = {}
+        self._numbers = itertools.count()
+        self._lock = threading.Lock()
+        self._running: set[Run] = set()
+        self.cancelled = False
+        # Landlock rules name inodes, so they are rebuilt whenever files may have been replaced.
+        self.epoch = 0
+
+    @contextmanager
+    def admitted(self, memory: int, *, alone: bool = False) -> Iterator[None]:
+        """Holds a place among the machine's runs, for every command started inside."""
+        if self._admitted:
+            yield
+            return
+        with self._gate.admit(memory, alone=alone):
+            self._admitted = True
+            try:
+                yield
+            finally:
+                self._admitted = False
+
+    def run(
+        self,
+        command: Command,
+        bounds: Bounds,
+        streams: Sequence[Stream],
+        outputs: tuple[int, ...] = (1,),
+    ) -> Facts:
+        with self.admitted(bounds.memory + bounds.output):
+            return self.start(command, bounds, streams, outputs).wait()
+
+    def start(
+        self,
+        command: Command,
+        bounds: Bounds,
+        streams: Sequence[Stream],
+        outputs: tuple[int, ...] = (1,),
+        *,
+        partner: Run | None = None,
+    ) -> Run:
+        """Starts a command with `streams` as its descriptors 0, 1, 2 and on.
+
+        Those at the positions `outputs` are held to the output limit. Time spent waiting for a
+        `partner` that is at work does not count as idle; both must have the same launcher.
+        """
+        warm = command.warm or _COLD
+        connection = partner.connection if partner else self.connect(command)
+        run = Run(self, connection, next(self._numbers))
+        request = {
+            "id": run.number,
+            "epoch": self.epoch,
+            "argv": command.argv,
+            "cwd": command.cwd,
+            "readable": command.readable,
+            "writable": command.writable,
+            "profile": command.profile,
+            "processes": command.profile == "processes",
+            "environment": ({} if command.warm else ENVIRONMENT) | dict(command.environment),
+            "warm": command.warm is not None,
+            "bytecode": warm.bytecode,
+            "imports": warm.imports,
+            "siblings": warm.siblings,
+            "cpu": bounds.cpu,
+            "wall": bounds.wall,
+            "memory": bounds.memory,
+            "output": bounds.output,
+            "disk": max(bounds.output, STDERR_ALLOWANCE),
+            "outputs": outputs,
+            "partner": partner.number if partner else None,
+            "relaxed": command.profile == "processes" or bounds.cpu == float("inf"),
+        }
+        with self._lock:
+            self.raise_if_cancelled()
+            self._running.add(run)
+            connection.send(request, [stream.descriptor for stream in streams])
+        return run
+
+    def connect(self, command: Command) -> Connection:
+        """The launcher for this command, started now if it is not up yet."""
+        python = command.argv[0] if command.warm else None
+        if python not in self._connections:
+            try:
+                self._connections[python] = Connection(python, self.confinement)
+            except OSError as error:
+                raise JudgeError("sandbox", f"cannot start a launcher: {error}") from None
+        return self._connections[python]
+
+    def landlock_abi(self) -> int:
+        """0 where nothing is confined."""
+        connection, number = self.connect(Command((), "/", ())), next(self._numbers)
+        connection.send({"id": number, "describe": True})
+        return int(connection.reply(number))
+
+    def forget(self, run: Run) -> None:
+        """`cancel` no longer stops this run."""
+        with self._lock:
+            self._running.discard(run)
+
+    def remember(self, run: Run) -> None:
+        with self._lock:
+            self.raise_if_cancelled()
+            self._running.add(run)
+
+    def cancel(self) -> None:
+        """Stops what is running. Every wait and start raises Cancelled until `resume`."""
+        with self._lock:
+            self.cancelled = True
+            for run in self._running:
+                run.stop()
+
+    def resume(self) -> None:
+        self.cancelled = False
+
+    def raise_if_cancelled(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    @property
+    def healthy(self) -> bool:
+        return all(connection.alive for connection in self._connections.values())
+
+    def close(self, *, wait: bool = True) -> None:
+        for connection in self._connections.values():
+            connection.close(wait=wait)
+        self._connections.clear()
+        self._running.clear()
