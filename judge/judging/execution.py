@@ -40,7 +40,9 @@ class Execution:
             # Python gets an error in place of the signal.
             if not facts.exceeded and len(self.stderr) > max(limits.output, STDERR_ALLOWANCE):
                 facts = replace(facts, exceeded="disk")
-        return failure_of(facts, limits, allocation_failed=allocation_failed)
+        return failure_of(
+            facts, limits, grace=executable.memory_grace, allocation_failed=allocation_failed
+        )
 
     def said(self, executable: Executable) -> str:
         """The end of standard error."""

@@ -167,7 +167,7 @@ class Interactor:
                 elif theirs.ended:
                     facts = theirs.wait()
                     replies.reader_is_gone()
-                    if failure_of(facts, self._problem.limits):
+                    if failure_of(facts, replace(self._problem.limits, memory=bounds.memory)):
                         # What it wrote before failing may still be rejected, which comes first.
                         ours.stop(once_idle=True)
                     else:

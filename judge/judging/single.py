@@ -76,7 +76,8 @@ class _Trial:
         worker, case, limits = self._worker, self._case, self._problem.limits
         command = self._submission.command(limits)
         bounds = Bounds.of(limits, overtime=worker.session.overtime)
-        with worker.sandbox.admitted(limits.memory + limits.output, alone=alone):
+        bounds = replace(bounds, memory=bounds.memory + self._submission.memory_grace)
+        with worker.sandbox.admitted(bounds.memory + bounds.output, alone=alone):
             said = None
             if self._interactor:
                 run, said = self._interactor.converse(case, command, bounds, transcript)
@@ -100,8 +101,8 @@ class _Trial:
                     stderr = run.said(self._submission)
                     evidence = evidence_of(case, output, outcome.difference, stderr)
                     result = replace(result, evidence=evidence)
-        settled = outcome is said or outcome.verdict is Verdict.AC
-        return result, not settled and is_doubtful(facts, limits)
+        ended_badly = outcome.verdict in (Verdict.TLE, Verdict.RE, Verdict.JE)
+        return result, ended_badly and is_doubtful(facts, limits)
 
     def _decide(self, run: Execution, interactor: Outcome | None) -> Outcome:
         problem, case = self._problem, self._case

@@ -17,9 +17,11 @@ _SIGNAL_MEANINGS = {
 }
 
 
-def failure_of(facts: Facts, limits: Limits, *, allocation_failed: bool = False) -> Outcome | None:
+def failure_of(
+    facts: Facts, limits: Limits, *, grace: int = 0, allocation_failed: bool = False
+) -> Outcome | None:
     """None for a run that kept its limits and exited with 0, so that its output decides."""
-    if facts.memory > limits.memory:
+    if facts.memory > limits.memory + grace:
         return Outcome(Verdict.MLE, f"used more than the {_size(limits.memory)} of memory allowed")
     if facts.exceeded == "output":
         return Outcome(Verdict.OLE, f"printed more than the {_size(limits.output)} allowed")
@@ -46,9 +48,7 @@ def failure_of(facts: Facts, limits: Limits, *, allocation_failed: bool = False)
 
 
 def is_doubtful(facts: Facts, limits: Limits) -> bool:
-    """Whether the run may have failed only because of what else the machine was doing."""
-    if facts.memory > limits.memory:
-        return False
+    """Whether a run that timed out or crashed may have done so only through the machine's load."""
     if facts.exceeded in ("cpu", "wall", "starvation"):
         return facts.starved
     # A SIGKILL that the launcher did not send may be the kernel's, short of memory.

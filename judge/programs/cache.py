@@ -111,9 +111,8 @@ class Cache:
         with suppress(OSError):
             remove(self._scratch)
             growth = self.folder / _GROWTH
-            if self._grown:
-                with growth.open("a") as file:
-                    print(self._grown, file=file)
+            with growth.open("a") as file:
+                file.write(f"{self._grown}\n" if self._grown else "")
             leftovers = any(self.folder.glob(f"{_SCRATCH}/*"))
             # Measuring the cache is slow, so it waits until a tenth of the cap has been added.
             overdue = sum(map(float, growth.read_bytes().split())) > self._most_bytes / 10

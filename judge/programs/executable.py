@@ -40,6 +40,9 @@ class Executable:
         self._source_folder = str(sources.base or folder)
         self.script = os.path.normpath(f"{self._source_folder}/{sources.main}")
         self.bytecode = f"{folder}/main.marshal"
+        grace = toolchain.language.memory_grace
+        # Resident bytes past the limit that are the runtime's doing and not the program's.
+        self.memory_grace = parse_bytes(grace) if grace else 0
         self._commands: dict[tuple[int, tuple[str, ...]], Command] = {}
         self._warm = None
         if toolchain.warm:

@@ -50,6 +50,7 @@ class Language(Struct, frozen=True):
     environment: dict[str, str] = {}
     sandbox: Profile = "plain"
     runtime_memory: str = ""
+    memory_grace: str = ""
     out_of_memory: str = ""
     precompile: Precompile | None = None
     self_test: str = ""
@@ -86,8 +87,8 @@ class Languages:
             for step in language.build:
                 document.parse(shlex.split, step, key, "build")
             document.parse(_check_pattern, language.out_of_memory, key, "out_of_memory")
-            if language.runtime_memory:
-                document.parse(parse_bytes, language.runtime_memory, key, "runtime_memory")
+            for field in ("runtime_memory", "memory_grace"):
+                document.parse(parse_bytes, getattr(language, field) or 1, key, field)
             self.by_id[key] = language
         return [key for key in written if "extensions" in written[key]]
 

@@ -118,20 +118,22 @@ java:
   sandbox: socket-pair
   # What the JVM needs beside its heap.
   runtime_memory: 40MB
+  # Garbage fills the whole heap, so a JIT compiler's burst on top of it must not be MLE.
+  memory_grace: 48MB
   flags: -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable -Dfile.encoding=UTF-8
   build:
     - >-
       {judge_python} {steps}/compile_java.py {main} {sources} --
       {tool} -J{flags} -J-XX:TieredStopAtLevel=1 -J-Xss64m -J-Xmx1g
-      -J-XX:SharedArchiveFile={precompiled}/classes.jsa
+      -J-XX:SharedArchiveFile={precompiled}/javac.jsa
       -encoding UTF-8 -proc:none -nowarn -XDstringConcat=inline -sourcepath {source_path}
   run: >-
     {tool_dir}/java {flags} -Xms{heap_mb}m -Xmx{heap_mb}m -Xmn{young_mb}m -Xss{stack_mb}m
-    -XX:SharedArchiveFile={precompiled}/classes.jsa -DONLINE_JUDGE=true
+    -XX:SharedArchiveFile={precompiled}/usual.jsa -DONLINE_JUDGE=true
     -cp {dir}/classes @{dir}/main-class
   out_of_memory: java\.lang\.OutOfMemoryError(?!.{0,12}unable to create)
   precompile:
-    # An archive of the JDK's own classes that javac and most solutions load.
+    # Archives of the JDK's own classes: those that javac loads, and those that most solutions do.
     files:
       Usual.java: |
         import java.io.*;
@@ -152,17 +154,17 @@ java:
                 new BufferedReader(new InputStreamReader(System.in)).readLine() + " x").nextToken());
             out.println(new TreeSet<>(new PriorityQueue<>(new LinkedList<>(values))));
             out.println(new BigDecimal(BigInteger.TEN.pow(new Random().nextInt(9))));
-            com.sun.tools.javac.Main.compile(new String[] {"-proc:none", "-d", ".", "Usual.java"});
           }
         }
     build:
-      - "{tool} -J{flags} Usual.java"
-      - "{tool_dir}/java {flags} -XX:DumpLoadedClassList=classes.list -cp . Usual"
-      # Dumped from an empty class path, the archive suits every program.
+      - "{tool} -J{flags} -J-XX:DumpLoadedClassList=javac.list -XDstringConcat=inline Usual.java"
+      - "{tool_dir}/java {flags} -XX:DumpLoadedClassList=usual.list -cp . Usual"
+      # Dumped with no class of ours in reach, they suit every program.
       - rm Usual.class
       - >-
-        {tool_dir}/java {flags} -Xshare:dump -XX:SharedClassListFile=classes.list
-        -XX:SharedArchiveFile=classes.jsa
+        sh -c 'for name in javac usual; do
+        "$@" -Xshare:dump -XX:SharedClassListFile=$name.list -XX:SharedArchiveFile=$name.jsa || exit;
+        done' sh {tool_dir}/java {flags}
   self_test: |
     public class Sum {
       public static void main(String[] args) {

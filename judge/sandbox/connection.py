@@ -15,10 +15,15 @@ from judge.sandbox.command import ENVIRONMENT
 from judge.sandbox.launcher import wire
 from judge.sandbox.streams import Stream
 
-_BOOT = (
-    "import sys; startup = list(sys.modules); sys.path[:not sys.flags.isolated] = [sys.argv[2]]; "
-    "from launcher import serve, warm; warm.run(serve.serve())"
-)
+# Start-up code in .pth files is skipped: every child would inherit what it loads and holds.
+_SITE = "import site; site.exec = lambda line: None; site.main()"
+_BOOT = """import sys
+sys.path[: not sys.flags.isolated] = []
+{site}
+startup = list(sys.modules)
+sys.path.insert(0, sys.argv[2])
+from launcher import serve, warm
+warm.run(serve.serve())"""
 _LARGEST_STACK = 4 << 30
 
 
@@ -41,13 +46,14 @@ class Connection:
         self._sending = threading.Lock()
         self._replies: dict[int, tuple[str, Any]] = {}
         self._log = Stream.empty()
-        interpreter = [python] if python else [sys.executable, "-I", "-S"]
+        interpreter = [python, "-S"] if python else [sys.executable, "-I", "-S"]
+        boot = _BOOT.format(site=_SITE if python else "")
         with theirs:
             self._process = subprocess.Popen(
                 # The address space is laid out for the stack limit that holds at exec.
                 [
                     *("/bin/sh", "-c", f'ulimit -S -s {_stack_size() >> 10} && exec "$@"', "sh"),
-                    *(*interpreter, "-c", _BOOT, str(theirs.fileno()), os.path.dirname(__file__)),
+                    *(*interpreter, "-c", boot, str(theirs.fileno()), os.path.dirname(__file__)),
                 ],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

@@ -48,6 +48,7 @@ def run(
         plan = session.builder.plan(Program(Path(submission), language))
         cases = prepare_cases(session, problem)
         judged: set[str] = set()
+        session.progress(Progress("running tests", 0, len(cases)))
 
         def count(result: TestResult) -> None:
             judged.add(result.name)

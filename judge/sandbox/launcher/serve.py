@@ -130,7 +130,6 @@ class _Server:
             if self._confiner and listener in ready:
                 self._confiner.answer_thread_request()
             if control in ready:
-                request: dict[str, Any]
                 request, descriptors = wire.receive(self._channel)
                 if "stop" in request:
                     self._stop(request["stop"], request["once_idle"])
@@ -138,7 +137,7 @@ class _Server:
                     abi = self._confiner.abi if self._confiner else 0
                     wire.send(self._channel, (request["id"], "ended", abi))
                 elif self._start(request, descriptors):
-                    return request
+                    return dict(request)
             for watch in watches.values():
                 if watch.due <= monotonic():
                     watch.sample(self._meter)

@@ -32,13 +32,14 @@ _hidden: list[object] = []
 
 def prepare(environment: dict[str, str]) -> None:
     """In the launcher: clear away what a fresh interpreter would not have."""
+    sys.excepthook = sys.__excepthook__
     os.environ.clear()
     os.environ.update(environment)
     sys.path_importer_cache.pop(sys.path.pop(0), None)
     for name in list(sys.modules):
-        if name == "__main__" or name.partition(".")[0] in _OUR_MODULES:
+        if name.partition(".")[0] in _OUR_MODULES:
             _hidden.append(sys.modules.pop(name))
-    sys.modules["__main__"] = type(sys)("__main__")
+    _hidden.append(sys.modules["__main__"])
 
 
 def preload(imports: Iterable[str]) -> None:
@@ -63,30 +64,38 @@ def run(request: dict[str, Any]) -> NoReturn:
     modules_before = len(sys.modules)
     _discount_our_frames()
     status = _execute(script, request["bytecode"])
-    if len(sys.modules) == modules_before and not _has_work_at_exit() and _tear_down():
-        os._exit(status)
-    # The real thing takes milliseconds, as it touches every page that we share with the launcher.
+    plain = status is None or (type(status) is int and 0 <= status < 256)
+    if plain and len(sys.modules) == modules_before and not _has_work_at_exit() and _flushed():
+        os._exit(status or 0)
+    # The real ending takes milliseconds: it touches every page that we share with the launcher.
     raise SystemExit(status)
 
 
-def _execute(script: str, bytecode: str | None) -> int:
+def _execute(script: str, bytecode: str | None) -> Any:
+    """What to give to sys.exit."""
+    # Made after the fork, since the collector never frees what the launcher froze.
+    sys.modules["__main__"] = type(sys)("__main__")
     namespace = sys.modules["__main__"].__dict__
-    namespace.update(__file__=script, __builtins__=builtins, __cached__=None, __annotations__={})
+    loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", script)
+    namespace.update(__file__=script, __loader__=loader, __builtins__=builtins, __cached__=None)
+    if sys.version_info < (3, 14):
+        namespace["__annotations__"] = {}
     try:
-        exec(_load(script, bytecode), namespace)
+        try:
+            exec(_load(script, bytecode), namespace)
+        finally:
+            _flushed()
     except SystemExit as leaving:
-        if leaving.code is None or isinstance(leaving.code, int):
-            return (leaving.code or 0) & 0xFF
-        print(leaving.code, file=sys.stderr or sys.__stderr__)
-        return 1
+        return leaving.code
     except BaseException as error:
         theirs = error.__traceback__ and error.__traceback__.tb_next
-        try:
-            sys.excepthook(type(error), error.with_traceback(theirs), theirs)
-        except SystemExit as leaving:
-            return leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
+        sys.excepthook(type(error), error.with_traceback(theirs), theirs)
+        if isinstance(error, KeyboardInterrupt):
+            # The interpreter then ends itself by SIGINT.
+            sys.excepthook = lambda *shown_already: None
+            raise
         return 1
-    return 0
+    return None
 
 
 def _load(script: str, bytecode: str | None) -> CodeType:
@@ -104,12 +113,13 @@ def _discount_our_frames() -> None:
     get_limit, set_limit = sys.getrecursionlimit, sys.setrecursionlimit
     # The command line, run, _execute and, before 3.12, the call of exec.
     ours = 3 + (sys.version_info < (3, 12))
+    highest = (1 << 31) - 1
 
     def getrecursionlimit() -> int:
-        return get_limit() - ours
+        return get_limit() - ours * (get_limit() < highest)
 
     def setrecursionlimit(limit: int, /) -> None:
-        set_limit(limit + ours if 0 < limit < (1 << 31) - ours else limit)
+        set_limit(min(limit + ours, highest) if 0 < limit <= highest else limit)
 
     setrecursionlimit(get_limit())
     sys.getrecursionlimit, sys.setrecursionlimit = getrecursionlimit, setrecursionlimit
@@ -119,28 +129,37 @@ def _has_work_at_exit() -> bool:
     if atexit._ncallbacks() > _STARTUP_CALLBACKS or _thread._count():
         return True
     # A thread counts only from its first instruction.
-    return "threading" in sys.modules and bool(sys.modules["threading"].active_count() > 1)
+    if "threading" in sys.modules and sys.modules["threading"].active_count() > 1:
+        return True
+    # The launcher's objects are frozen, so these are the script's own.
+    objects = gc.get_objects()
+    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    return bool(kinds) and any(_ends_noisily(one) for one in objects if type(one) in kinds)
 
 
-def _tear_down() -> bool:
-    """Flushes and finalizes the script's objects. False where that left anything in doubt."""
+def _ends_noisily(finalizable: Any) -> bool:
+    """Whether its finalizer could write something. The usual ways of reading input cannot."""
+    kind = type(finalizable)
+    if kind is _GENERATOR:
+        return bool(finalizable.gi_code.co_name != "<genexpr>")
+    if kind.__module__ != "_io":
+        return True
     try:
-        _flush(sys.stdout, sys.stderr)
-        sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
-        del sys.modules["__main__"]
-        gc.collect()
-        _flush(sys.stdout, sys.stderr)
-    except Exception:
+        return not kind.__name__.endswith(("BytesIO", "StringIO")) and finalizable.writable()
+    except ValueError:
         return False
-    # An open file that outlived the script's globals still has to be closed.
-    return not any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects())))
 
 
-def _flush(*streams: Any) -> None:
-    for stream in streams:
-        if stream is not None and not getattr(stream, "closed", False):
-            stream.flush()
+def _flushed() -> bool:
+    succeeded = True
+    for name in ("stderr", "stdout"):
+        try:
+            getattr(sys, name).flush()
+        except Exception:
+            succeeded = False
+    return succeeded and sys.stdout is sys.__stdout__ and sys.stderr is sys.__stderr__
 
 
+_GENERATOR = type(None for _ in ())
 _STARTUP_MODULES = frozenset(sys.modules["__main__"].__dict__.get("startup", ()))
 _STARTUP_CALLBACKS = atexit._ncallbacks()

@@ -1,0 +1,3 @@
+import os
+
+os.read(os.pipe()[0], 1)

@@ -1,0 +1,4 @@
+import sys
+
+while True:
+    print("debug " * 100, file=sys.stderr)

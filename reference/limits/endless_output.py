@@ -1,0 +1,5 @@
+while True:
+    try:
+        print("42 " * 100)
+    except OSError:
+        pass

@@ -1,0 +1,2 @@
+#include <cassert>
+int main(int count, char **) { assert(count == 5); }

@@ -1,0 +1,5 @@
+import signal
+
+signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+while True:
+    pass
