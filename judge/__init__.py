@@ -34,6 +34,9 @@ _HOMES = {
     "model.results": ("RunResult", "TestResult"),
     "model.verdict": ("Verdict",),
     "workflows.run": ("run",),
+    "workflows.stress": ("stress",),
+    "workflows.verify": ("verify",),
+    "workflows.grade": ("grade",),
 }
 
 if not TYPE_CHECKING:

@@ -90,7 +90,11 @@ ONLY_COMPILERS = {
 # Python in three more parts: started afresh like a binary, as a compiler, and able to read SHARED.
 LANGUAGES = """
 python: {{read: [{shared}]}}
-cold: {{extensions: [.cold], tools: [{python}], read: [{shared}, {prefix}], run: "{{tool}} {{main}}"}}
+cold:
+  extensions: [.cold]
+  tools: [{python}]
+  read: [{shared}, {prefix}]
+  run: "{{tool}} {{main}}"
 compiler:
   extensions: [.compiler]
   tools: [{python}]
@@ -243,7 +247,7 @@ def test_a_real_compiler_cannot_read_the_answer(tmp_path, directive):
 
 def system_prefixes():
     """Those that this user can write to. .ci/run opens them to its ordinary user."""
-    prefixes = ["/usr/src", "/usr/src/app", "/usr/local/lib", "/usr/local/lib/judge-tests"]
+    prefixes = ["/usr/src", "/usr/src/judge-tests", "/usr/local/lib", "/usr/local/lib/judge-tests"]
     return [prefix for prefix in prefixes if os.access(prefix, os.W_OK)]
 
 

@@ -10,8 +10,7 @@ RUNS = 100_000
 PROGRAMS = {
     "AC.py": sums.PYTHON,
     "AC.cpp": sums.CPP,
-    "AC.thread.py": "import threading\nthreading.Thread(target=exec, args=(%r,)).start()"
-    % sums.PYTHON,
+    "AC.thread.py": f"import threading\nthreading.Timer(0, exec, [{sums.PYTHON!r}]).start()",
     "WA.py": "print(-1)",
     "WA.c": "int main(void) {}",
     "RE.py": "1 / 0",

@@ -13,7 +13,18 @@ import click
 from judge.model.errors import Error, InputError, JudgeError
 
 # Each is a module here with a `command`, imported only when it is used.
-_COMMANDS = ("run", "doctor", "clean")
+_COMMANDS = (
+    "run",
+    "stress",
+    "grade",
+    "new",
+    "gen",
+    "verify",
+    "export",
+    "listen",
+    "doctor",
+    "clean",
+)
 _INTERRUPTED = 130
 
 

@@ -74,12 +74,13 @@ class Session:
     def _filters(self) -> dict[str, Any]:
         recipe = Path(capacity.__file__).with_name("syscalls.py").read_bytes()
         key = key_of("seccomp", recipe, os.uname().machine, os.uname().release)
-        stored = self.cache.read(key)
-        if stored is None:
+
+        def compiled() -> bytes:
             from judge.sandbox.syscalls import compile_filters
 
-            self.cache.write(key, [stored := msgspec.msgpack.encode(compile_filters())])
-        return msgspec.msgpack.decode(stored, type=dict[str, Any])
+            return msgspec.msgpack.encode(compile_filters())
+
+        return msgspec.msgpack.decode(self.cache.remember(key, compiled), type=dict[str, Any])
 
     def hide(self, problem: Problem) -> None:
         """Keeps a problem's files from submissions, even if they lie among the system's."""

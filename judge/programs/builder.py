@@ -50,7 +50,7 @@ class Builder:
     """Shared by all workers. What it has read once it takes as unchanged."""
 
     def __init__(self, cache: Cache, visibility: Visibility, listener: Listener) -> None:
-        self.languages = Languages()
+        self.languages = Languages(cache)
         self._cache = cache
         self._visibility = visibility
         self._listener = listener

@@ -10,7 +10,7 @@ import hashlib
 import itertools
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -76,6 +76,13 @@ class Cache:
             file.writelines(chunks)
             self._grown += file.tell() + _BLOCK
         os.rename(draft, self.path(key))
+
+    def remember(self, key: str, compute: Callable[[], bytes]) -> bytes:
+        """A small entry, computed if it is absent."""
+        value = self.read(key)
+        if value is None:
+            self.write(key, [value := compute()])
+        return value
 
     def new_folder(self) -> str:
         """An empty folder that lasts until `close`, unless `keep` makes an entry of it."""

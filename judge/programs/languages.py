@@ -4,16 +4,16 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, msgpack, structs
 
 from judge.model.errors import InputError
-from judge.parsing.document import Document
 from judge.parsing.suggest import suggestion
 from judge.parsing.units import parse_bytes
+from judge.programs.cache import Cache, key_of
 from judge.sandbox.command import Profile
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -62,19 +62,22 @@ def user_file() -> Path:
 
 
 class Languages:
-    def __init__(self) -> None:
-        self.by_id = dict(_built_in())
+    def __init__(self, cache: Cache | None = None) -> None:
+        self.by_id = _remembered(cache) if cache else _built_in()
         claims = list(self.by_id)
         if user_file().exists():
-            claims = self._apply(Document(user_file())) + claims
+            claims = self._apply(user_file()) + claims
         self._by_extension = {
             extension.lower(): key
             for key in reversed(claims)
             for extension in self.by_id[key].extensions
         }
 
-    def _apply(self, document: Document) -> list[str]:
+    def _apply(self, file: Path) -> list[str]:
         """Returns the languages whose extensions the user set, which then come first."""
+        from judge.parsing.document import Document
+
+        document = Document(file)
         written = document.read(dict[str, dict[str, Any]])
         for key, changes in document.read(dict[str, Language]).items():
             changed = {field: getattr(changes, field) for field in written[key]}
@@ -129,14 +132,22 @@ def fill(word: str, values: Values) -> list[str]:
     return filled
 
 
-@cache
+@lru_cache
 def _words(command: str) -> tuple[str, ...]:
     return tuple(shlex.split(command))
 
 
-@cache
 def _built_in() -> dict[str, Language]:
+    from judge.parsing.document import Document
+
     return Document(_BUILT_IN).read(dict[str, Language])
+
+
+def _remembered(cache: Cache) -> dict[str, Language]:
+    """Spares a command that reads no other YAML the import of its parser."""
+    key = key_of("languages", _BUILT_IN.read_bytes(), Language.__struct_fields__)
+    packed = cache.remember(key, lambda: msgpack.encode(_built_in()))
+    return msgpack.decode(packed, type=dict[str, Language])
 
 
 def _check_pattern(pattern: str) -> None:

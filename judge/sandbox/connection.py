@@ -23,7 +23,7 @@ sys.path[: not sys.flags.isolated] = []
 startup = list(sys.modules)
 sys.path.insert(0, sys.argv[2])
 from launcher import serve, warm
-warm.run(serve.serve())"""
+warm.run(*serve.serve())"""
 _LARGEST_STACK = 4 << 30
 
 
@@ -78,7 +78,7 @@ class Connection:
     def alive(self) -> bool:
         return self.fileno() >= 0 and self._process.poll() is None
 
-    def send(self, message: dict[str, Any], descriptors: Sequence[int] = ()) -> None:
+    def send(self, message: object, descriptors: Sequence[int] = ()) -> None:
         # A launcher that is gone is reported by whoever waits for its reply.
         with self._sending, suppress(ConnectionError):
             wire.send(self._channel, message, descriptors)

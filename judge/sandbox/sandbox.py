@@ -4,15 +4,17 @@ import itertools
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
+
+from msgspec.structs import asdict, replace
 
 from judge.model.errors import JudgeError
 from judge.sandbox.command import ENVIRONMENT, STDERR_ALLOWANCE, Bounds, Command, Facts, Warm
 from judge.sandbox.connection import Connection
 from judge.sandbox.gate import Gate
+from judge.sandbox.launcher import wire
 from judge.sandbox.streams import Stream
-
-_COLD = Warm()
 
 
 class Cancelled(BaseException):
@@ -28,7 +30,7 @@ class Run:
         self.number = number
 
     def stop(self, *, once_idle: bool = False) -> None:
-        self.connection.send({"stop": self.number, "once_idle": once_idle})
+        self.connection.send(("stop", self.number, once_idle))
 
     @property
     def ended(self) -> bool:
@@ -96,32 +98,10 @@ class Sandbox:
         Those at the positions `outputs` are held to the output limit. Time spent waiting for a
         `partner` that is at work does not count as idle; both must have the same launcher.
         """
-        warm = command.warm or _COLD
         connection = partner.connection if partner else self.connect(command)
         run = Run(self, connection, next(self._numbers))
-        request = {
-            "id": run.number,
-            "epoch": self.epoch,
-            "argv": command.argv,
-            "cwd": command.cwd,
-            "readable": command.readable,
-            "writable": command.writable,
-            "profile": command.profile,
-            "processes": command.profile == "processes",
-            "environment": ({} if command.warm else ENVIRONMENT) | dict(command.environment),
-            "warm": command.warm is not None,
-            "bytecode": warm.bytecode,
-            "imports": warm.imports,
-            "siblings": warm.siblings,
-            "cpu": bounds.cpu,
-            "wall": bounds.wall,
-            "memory": bounds.memory,
-            "output": bounds.output,
-            "disk": max(bounds.output, STDERR_ALLOWANCE),
-            "outputs": outputs,
-            "partner": partner.number if partner else None,
-            "relaxed": command.profile == "processes" or bounds.cpu == float("inf"),
-        }
+        recipe = _recipe(replace(command, argv=()), bounds, outputs, self.epoch)
+        request = ("start", run.number, recipe, command.argv, partner and partner.number)
         with self._lock:
             self.raise_if_cancelled()
             self._running.add(run)
@@ -141,7 +121,7 @@ class Sandbox:
     def landlock_abi(self) -> int:
         """0 where nothing is confined."""
         connection, number = self.connect(Command((), "/", ())), next(self._numbers)
-        connection.send({"id": number, "describe": True})
+        connection.send(("describe", number))
         return int(connection.reply(number))
 
     def forget(self, run: Run) -> None:
@@ -177,3 +157,21 @@ class Sandbox:
             connection.close(wait=wait)
         self._connections.clear()
         self._running.clear()
+
+
+@lru_cache(maxsize=256)
+def _recipe(command: Command, bounds: Bounds, outputs: tuple[int, ...], epoch: int) -> bytes:
+    """Packed, so that the launcher can recognise it without reading it again."""
+    environment = ({} if command.warm else ENVIRONMENT) | dict(command.environment)
+    return wire.pack(
+        {
+            **asdict(command),
+            **asdict(command.warm or Warm()),
+            **asdict(bounds),
+            "warm": command.warm is not None,
+            "environment": environment,
+            "disk": max(bounds.output, STDERR_ALLOWANCE),
+            "outputs": outputs,
+            "epoch": epoch,
+        }
+    )

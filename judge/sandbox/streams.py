@@ -57,8 +57,9 @@ class Stream:
         return Stream.open(f"/proc/self/fd/{self.descriptor}")
 
     def chunks(self) -> Iterator[bytes]:
-        for start in range(0, len(self), _CHUNK):
-            yield os.pread(self.descriptor, _CHUNK, start)
+        size = len(self)
+        for start in range(0, size, _CHUNK):
+            yield os.pread(self.descriptor, min(_CHUNK, size - start), start)
 
     def __len__(self) -> int:
         return os.fstat(self.descriptor).st_size

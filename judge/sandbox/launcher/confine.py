@@ -9,6 +9,8 @@ import resource
 import stat
 from struct import pack, unpack_from
 
+from .recipe import capped
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -32,7 +34,6 @@ _WRITE |= _REFER | _TRUNCATE
 _ON_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
 # How many file rights each Landlock ABI knows.
 _FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16, 6: 16}
-_MOST_RULESETS = 32
 
 _SET_MODE_FILTER = 1
 # Without this flag, kernels before 5.16 slow a filtered program down with Spectre mitigations.
@@ -74,7 +75,6 @@ class Confiner:
         self._handled = (1 << _FILE_RIGHTS[min(self.abi, max(_FILE_RIGHTS))]) - 1
         self._seccomp = settings["seccomp_call"]
         self._filters = {name: _Filter(code) for name, code in settings["profiles"].items()}
-        self._rulesets: dict[object, int] = {}
         self._drop_privileges()
         self.listener = self._listen_for_threads(_Filter(settings["threads"]))
 
@@ -88,8 +88,7 @@ class Confiner:
         # With huge pages one touched byte would count as 2 MB.
         _prctl(_PR_SET_THP_DISABLE, 1, 0, 0, 0)
         # Queued signals and timers are kernel memory that resident size misses.
-        pending = min(1024, resource.getrlimit(resource.RLIMIT_SIGPENDING)[1] % (1 << 63))
-        resource.setrlimit(resource.RLIMIT_SIGPENDING, (pending, pending))
+        resource.setrlimit(*capped(resource.RLIMIT_SIGPENDING, 1024))
 
     def _listen_for_threads(self, asking: _Filter) -> int | None:
         """Have every descendant ask before it starts a thread. RLIMIT_NPROC ignores root."""
@@ -112,18 +111,8 @@ class Confiner:
         error, flags = (0, _NOTIF_CONTINUE) if allowed else (-errno.EAGAIN, 0)
         _ioctl(self.listener, ctypes.c_ulong(_NOTIF_SEND), pack("QqiI", ticket, 0, error, flags))
 
-    def ruleset(self, request: dict[str, Any]) -> int:
-        """The Landlock ruleset for a request, kept for the runs that follow."""
-        key = (request["epoch"], request["readable"], request["writable"])
-        ruleset = self._rulesets.pop(key, None)
-        if ruleset is None:
-            ruleset = self._build_ruleset(request["readable"], request["writable"])
-            if len(self._rulesets) >= _MOST_RULESETS:
-                os.close(self._rulesets.pop(next(iter(self._rulesets))))
-        self._rulesets[key] = ruleset
-        return ruleset
-
-    def _build_ruleset(self, readable: tuple[str, ...], writable: tuple[str, ...]) -> int:
+    def ruleset(self, readable: tuple[str, ...], writable: tuple[str, ...]) -> int:
+        """A Landlock ruleset's descriptor."""
         tcp, scopes = 3 * (self.abi >= 4), 3 * (self.abi >= 6)
         handled = pack("QQQ", self._handled, tcp, scopes)
         ruleset = _checked(_syscall(_LANDLOCK_CREATE_RULESET, handled, 24, 0), "Landlock")
@@ -150,6 +139,10 @@ class Confiner:
         """In the child: confine this process for good."""
         allowed = self._filters[profile]
         allowed.name_own_pid()
-        _checked(_prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0), "parent-death signal")
-        _checked(_syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
-        _checked(_syscall(self._seccomp, _SET_MODE_FILTER, _SPEC_ALLOW, allowed.header), "seccomp")
+        failed = (
+            _prctl(_PR_SET_PDEATHSIG, _SIGKILL)
+            or _syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0)
+            or _syscall(self._seccomp, _SET_MODE_FILTER, _SPEC_ALLOW, allowed.header)
+        )
+        if failed:
+            _checked(-1, "confining it")

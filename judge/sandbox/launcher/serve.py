@@ -13,6 +13,7 @@ from time import monotonic
 
 from . import warm, wire
 from .meters import PortableMeter, ProcMeter
+from .recipe import Recipe, capped
 from .watch import Watch
 
 TYPE_CHECKING = False
@@ -26,14 +27,22 @@ _MOST_DESCRIPTORS = 128
 # Set-up failures have their own pipe, so that they never look like the program's crash.
 _FAILURE_PIPE = wire.MOST_DESCRIPTORS
 _FAILED_TO_START = 127
-_ENDING_SIGNALS = (_signal.SIGTERM, _signal.SIGHUP)
-# Caught rather than ignored, since exec then restores the default.
-_HARMLESS_SIGNALS = (_signal.SIGCHLD, _signal.SIGPIPE, _signal.SIGXFSZ)
+# Each holds a descriptor.
+_MOST_RECIPES = 32
+# The launcher catches these. It ignores none, because exec would pass that on.
+_AS_PYTHON_STARTS = (
+    (_signal.SIGTERM, _signal.SIG_DFL),
+    (_signal.SIGHUP, _signal.SIG_DFL),
+    (_signal.SIGCHLD, _signal.SIG_DFL),
+    (_signal.SIGPIPE, _signal.SIG_IGN),
+    (_signal.SIGXFSZ, _signal.SIG_IGN),
+)
 
 
-def serve() -> dict[str, Any]:
+def serve() -> tuple[Recipe, tuple[str, ...]]:
     """Serves until the judge is gone. Returns only in a child that is to run a Python script."""
     channel = _take_channel(int(sys.argv[1]))
+    server = None
     try:
         settings, _ = wire.receive(channel)
         try:
@@ -43,12 +52,13 @@ def serve() -> dict[str, Any]:
             # Stay, so that the judge's request does not meet a closed socket first.
             while True:
                 wire.receive(channel)
-        try:
-            return server.loop()
-        finally:
+        return server.loop()
+    except BaseException as error:
+        if server:
             server.stop_everything()
-    except (EOFError, ConnectionError):
-        os._exit(0)
+        if isinstance(error, (EOFError, ConnectionError)):
+            os._exit(0)
+        raise
 
 
 def _take_channel(inherited: int) -> _socket.socket:
@@ -63,18 +73,11 @@ def _take_channel(inherited: int) -> _socket.socket:
     return _socket.socket(fileno=spare)
 
 
-def _cap(limit: int, value: int) -> None:
-    """Lowers a resource limit for good, as far as `value`."""
-    ceiling = resource.getrlimit(limit)[1]
-    if ceiling != resource.RLIM_INFINITY:
-        value = min(value, ceiling)
-    resource.setrlimit(limit, (value, value))
-
-
 class _Server:
     def __init__(self, channel: _socket.socket, settings: dict[str, Any]) -> None:
         self._channel = channel
         self._watches: dict[int, Watch] = {}
+        self._recipes: dict[bytes, Recipe] = {}
         self._confiner: Confiner | None = None
         self._meter: ProcMeter | PortableMeter
         if settings["confinement"]:
@@ -89,11 +92,11 @@ class _Server:
         os.close(failure_end)
         os.set_blocking(self._failures, False)
         self._signals = self._catch_signals()
-        _cap(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
+        resource.setrlimit(*capped(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS))
         # Only a limit of exactly 1 also stops dumps that are piped to a crash handler.
-        _cap(resource.RLIMIT_CORE, 1)
+        resource.setrlimit(*capped(resource.RLIMIT_CORE, 1))
         os.umask(0o022)
-        warm.prepare(settings["environment"])
+        warm.prepare(settings["environment"], keep=self)
         # Children then neither scan nor copy the launcher's objects.
         gc.freeze()
 
@@ -106,11 +109,11 @@ class _Server:
         reading, writing = os.pipe()
         os.set_blocking(writing, False)
         _signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
-        for number in _ENDING_SIGNALS + _HARMLESS_SIGNALS:
+        for number, _ in _AS_PYTHON_STARTS:
             _signal.signal(number, lambda number, frame: None)
         return reading
 
-    def loop(self) -> dict[str, Any]:
+    def loop(self) -> tuple[Recipe, tuple[str, ...]]:
         control = self._channel.fileno()
         sources = [control, self._signals]
         listener = self._confiner.listener if self._confiner else None
@@ -130,79 +133,97 @@ class _Server:
             if self._confiner and listener in ready:
                 self._confiner.answer_thread_request()
             if control in ready:
-                request, descriptors = wire.receive(self._channel)
-                if "stop" in request:
-                    self._stop(request["stop"], request["once_idle"])
-                elif "describe" in request:
+                (verb, run, *details), descriptors = wire.receive(self._channel)
+                if verb == "start":
+                    recipe = self._start(run, descriptors, *details)
+                    if recipe:
+                        return recipe, details[1]
+                elif verb == "stop":
+                    self._stop(run, *details)
+                else:
                     abi = self._confiner.abi if self._confiner else 0
-                    wire.send(self._channel, (request["id"], "ended", abi))
-                elif self._start(request, descriptors):
-                    return dict(request)
+                    wire.send(self._channel, (run, "ended", abi))
             for watch in watches.values():
                 if watch.due <= monotonic():
                     watch.sample(self._meter)
 
     def _stop(self, run: int, once_idle: bool) -> None:
         for watch in self._watches.values():
-            if watch.request["id"] == run and once_idle:
+            if watch.run == run and once_idle:
                 watch.stop_once_idle()
-            elif watch.request["id"] == run:
+            elif watch.run == run:
                 watch.stop("request")
 
     def stop_everything(self) -> None:
         for watch in self._watches.values():
             watch.stop("request")
 
-    def _start(self, request: dict[str, Any], descriptors: list[int]) -> bool:
-        """Forks. True in a child that is to run a Python script."""
+    def _recipe(self, packed: bytes) -> Recipe:
+        recipe = self._recipes.get(packed)
+        if recipe is None:
+            recipe = Recipe(packed)
+            warm.preload(recipe.imports)
+            if self._confiner:
+                recipe.ruleset = self._confiner.ruleset(recipe.readable, recipe.writable)
+            if len(self._recipes) >= _MOST_RECIPES:
+                oldest = self._recipes.pop(next(iter(self._recipes)))
+                if self._confiner:
+                    os.close(oldest.ruleset)
+            self._recipes[packed] = recipe
+        return recipe
+
+    def _start(
+        self,
+        run: int,
+        descriptors: list[int],
+        packed: bytes,
+        argv: tuple[str, ...],
+        partner: int | None,
+    ) -> Recipe | None:
+        """Forks. Gives the recipe in a child that is to run a Python script."""
         outputs = []
         try:
-            ruleset = self._confiner.ruleset(request) if self._confiner else -1
-            warm.preload(request["imports"])
+            recipe = self._recipe(packed)
             began = monotonic()
             pid = os.fork()
         except OSError as error:
-            wire.send(self._channel, (request["id"], "failed", str(error)))
+            wire.send(self._channel, (run, "failed", str(error)))
         else:
             if pid == 0:
-                self._become(request, descriptors, ruleset)
-                return True
-            outputs = [descriptors[index] for index in request["outputs"]]
-            watch = Watch(pid, request, outputs, began)
+                self._become(recipe, argv, descriptors)
+                return recipe
+            outputs = [descriptors[index] for index in recipe.outputs]
+            watch = Watch(run, pid, recipe, outputs, began)
             for other in self._watches.values():
-                if other.request["id"] == request["partner"]:
+                if other.run == partner:
                     watch.partner, other.partner = other, watch
             self._watches[pid] = watch
         for descriptor in descriptors:
             if descriptor not in outputs:
                 os.close(descriptor)
-        return False
+        return None
 
-    def _become(self, request: dict[str, Any], descriptors: list[int], ruleset: int) -> None:
+    def _become(self, recipe: Recipe, argv: tuple[str, ...], descriptors: list[int]) -> None:
         """In the child. Returns only where a Python script is to run in this interpreter."""
         try:
             os.setpgid(0, 0)
-            os.chdir(request["cwd"])
-            for number, descriptor in enumerate(descriptors):
-                os.dup2(descriptor, number)
-            # One byte more than is allowed, so that going over can be seen.
-            _cap(resource.RLIMIT_FSIZE, request["disk"] + 1)
-            if request["cpu"] < 1e9:
-                # Only matters if the launcher is killed outright.
-                _cap(resource.RLIMIT_CPU, int(request["cpu"]) + 3)
+            os.chdir(recipe.cwd)
+            count = 0
+            for descriptor in descriptors:
+                os.dup2(descriptor, count)
+                count += 1
+            for limit, values in recipe.limits:
+                resource.setrlimit(limit, values)
             if self._confiner:
-                self._confiner.enter(ruleset, request["profile"])
-            os.closerange(len(descriptors), _FAILURE_PIPE)
+                self._confiner.enter(recipe.ruleset, recipe.profile)
+            os.closerange(count, _FAILURE_PIPE)
             os.closerange(_FAILURE_PIPE + 1, _MOST_DESCRIPTORS)
-            if not request["warm"]:
-                os.execve(request["argv"][0], request["argv"], request["environment"])
-            self._watches.clear()
+            if not recipe.warm:
+                os.execve(argv[0], argv, recipe.environment)
             self._channel.detach()
             _signal.set_wakeup_fd(-1)
-            for number in (*_ENDING_SIGNALS, _signal.SIGCHLD):
-                _signal.signal(number, _signal.SIG_DFL)
-            for number in (_signal.SIGPIPE, _signal.SIGXFSZ):
-                _signal.signal(number, _signal.SIG_IGN)
+            for number, handler in _AS_PYTHON_STARTS:
+                _signal.signal(number, handler)
             os.close(_FAILURE_PIPE)
         except BaseException as error:
             try:
@@ -219,12 +240,12 @@ class _Server:
             watch = self._watches.pop(pid, None)
             if watch is None:
                 continue
-            if watch.request["processes"] or not self._confiner:
+            if watch.recipe.processes or not self._confiner:
                 _clear_group(pid)
             reply: tuple[str, object] = ("ended", watch.finish(status, usage, ended))
             if status == _FAILED_TO_START << 8 and select([self._failures], (), (), 0)[0]:
                 reply = ("failed", os.read(self._failures, 4096).decode())
-            wire.send(self._channel, (watch.request["id"], *reply))
+            wire.send(self._channel, (watch.run, *reply))
 
 
 def _clear_group(leader: int) -> None:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any, NoReturn
 
+    from .recipe import Recipe
+
 # Modules that hold no state from one child to the next. `random` reseeds itself after a fork.
 # fmt: off
 _PRELOADABLE = frozenset((
@@ -30,8 +32,13 @@ _OUR_MODULES = (__package__, "ctypes", "struct", "resource", "select")
 _hidden: list[object] = []
 
 
-def prepare(environment: dict[str, str]) -> None:
-    """In the launcher: clear away what a fresh interpreter would not have."""
+def prepare(environment: dict[str, str], keep: object) -> None:
+    """In the launcher: clear away what a fresh interpreter would not have.
+
+    `keep` stays alive in each child, where freeing it would only touch more pages.
+    """
+    _discount_our_frames()
+    sys.dont_write_bytecode = True
     sys.excepthook = sys.__excepthook__
     os.environ.clear()
     os.environ.update(environment)
@@ -39,7 +46,7 @@ def prepare(environment: dict[str, str]) -> None:
     for name in list(sys.modules):
         if name.partition(".")[0] in _OUR_MODULES:
             _hidden.append(sys.modules.pop(name))
-    _hidden.append(sys.modules["__main__"])
+    _hidden.extend((sys.modules["__main__"], keep))
 
 
 def preload(imports: Iterable[str]) -> None:
@@ -50,20 +57,19 @@ def preload(imports: Iterable[str]) -> None:
             gc.freeze()
 
 
-def run(request: dict[str, Any]) -> NoReturn:
+def run(recipe: Recipe, argv: tuple[str, ...]) -> NoReturn:
     """In the confined child."""
-    sys.argv = list(request["argv"][1:])
-    script = sys.argv[0]
+    sys.argv = list(argv[1:])
+    script = argv[1]
     sys.path.insert(0, script.rpartition("/")[0])
-    sys.dont_write_bytecode = True
-    os.environ.update(request["environment"])
-    for name in request["siblings"]:
+    if recipe.environment:
+        os.environ.update(recipe.environment)
+    for name in recipe.siblings:
         # A cold interpreter would find the sibling before the standard module of that name.
         if name not in _STARTUP_MODULES:
             sys.modules.pop(name, None)
     modules_before = len(sys.modules)
-    _discount_our_frames()
-    status = _execute(script, request["bytecode"])
+    status = _execute(script, recipe.bytecode)
     plain = status is None or (type(status) is int and 0 <= status < 256)
     if plain and len(sys.modules) == modules_before and not _has_work_at_exit() and _flushed():
         os._exit(status or 0)
@@ -99,8 +105,10 @@ def _execute(script: str, bytecode: str | None) -> Any:
 
 
 def _load(script: str, bytecode: str | None) -> CodeType:
-    with open(bytecode or script, "rb", buffering=0) as file:
-        data = file.read()
+    # Without a file object, whose code lies on many pages.
+    descriptor = os.open(bytecode or script, os.O_RDONLY)
+    data = os.pread(descriptor, os.lseek(descriptor, 0, os.SEEK_END), 0)
+    os.close(descriptor)
     if not bytecode:
         return compile(data, script, "exec", dont_inherit=True)
     code: CodeType = marshal.loads(data)

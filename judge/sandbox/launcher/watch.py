@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .meters import PortableMeter, ProcMeter
+    from .recipe import Recipe
 
 # A program fills some megabytes in this time, and most tests end before the first sample.
 _SAMPLE_PERIOD = 0.005
@@ -29,13 +30,16 @@ _SIGKILL = 9
 
 
 class Watch:
-    def __init__(self, pid: int, request: dict[str, Any], outputs: list[int], began: float) -> None:
+    def __init__(
+        self, run: int, pid: int, recipe: Recipe, outputs: list[int], began: float
+    ) -> None:
+        self.run = run
         self.pid = pid
-        self.request = request
+        self.recipe = recipe
         self.partner: Watch | None = None
         self._outputs = outputs
         self._began = self._sampled = began
-        self._period = _RELAXED_PERIOD if request["relaxed"] else _SAMPLE_PERIOD
+        self._period = _RELAXED_PERIOD if recipe.processes or recipe.timeless else _SAMPLE_PERIOD
         self.due = began + self._period
         self._runnable = True
         self._idle = 0.0
@@ -56,8 +60,8 @@ class Watch:
         self._idle_allowed = self._idle + _SETTLING_TIME
 
     def sample(self, meter: ProcMeter | PortableMeter) -> None:
-        request = self.request
-        usage = meter.measure(self.pid, request["processes"])
+        recipe = self.recipe
+        usage = meter.measure(self.pid, recipe.processes)
         now = monotonic()
         self._runnable = usage.runnable
         # Waiting for a core, or for a partner that is at work, is not the program's doing.
@@ -68,27 +72,27 @@ class Watch:
         self._memory = max(self._memory, usage.memory)
         wall = now - self._began
         reason = self._overflow()
-        if usage.memory > request["memory"]:
+        if usage.memory > recipe.memory:
             reason = "memory"
-        elif usage.cpu > request["cpu"]:
+        elif usage.cpu > recipe.cpu:
             reason = "cpu"
         elif usage.threads > _MOST_TASKS:
             reason = "threads"
-        elif min(wall, usage.cpu + self._idle) > request["wall"]:
+        elif min(wall, usage.cpu + self._idle) > recipe.wall:
             reason = "wall"
         elif self._idle > self._idle_allowed:
             reason = "request"
-        elif wall > request["wall"] * _PATIENCE + (self.partner is not None) * 60:
+        elif wall > recipe.wall * _PATIENCE + (self.partner is not None) * 60:
             reason = "starvation"
         if reason:
             self.stop(reason)
 
     def _overflow(self) -> str | None:
-        request = self.request
+        recipe = self.recipe
         for descriptor in self._outputs:
-            if os.fstat(descriptor).st_size > request["output"]:
+            if os.fstat(descriptor).st_size > recipe.output:
                 return "output"
-        if request["writable"] and disk_used(request["writable"]) > request["disk"]:
+        if recipe.writable and disk_used(recipe.writable) > recipe.disk:
             return "disk"
         return None
 

@@ -16,8 +16,12 @@ _MARSHAL_VERSION = 4
 _ROOM_FOR_DESCRIPTORS = _socket.CMSG_SPACE(4 * MOST_DESCRIPTORS)
 
 
+def pack(value: Any) -> bytes:
+    return marshal.dumps(value, _MARSHAL_VERSION)
+
+
 def send(channel: _socket.socket, message: Any, descriptors: Sequence[int] = ()) -> None:
-    send_bytes(channel, marshal.dumps(message, _MARSHAL_VERSION), descriptors)
+    send_bytes(channel, pack(message), descriptors)
 
 
 def receive(channel: _socket.socket) -> tuple[Any, list[int]]:
