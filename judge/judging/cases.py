@@ -46,14 +46,29 @@ def prepare_cases(workers: Workers, problem: Problem) -> dict[str, Case]:
         given = input_of(worker, problem, test)
         for args in validator_args[test.name]:
             require_valid(worker, problem, test, given, args)
-        cases[test.name] = Case(test, given, answer_of(worker, problem, test, given))
+        _require_pinned(test, "input", given, test.pinned_input)
+        answer = answer_of(worker, problem, test, given)
+        _require_pinned(test, "answer", answer, test.pinned_answer)
+        cases[test.name] = Case(test, given, answer)
         session.progress(Progress("preparing tests", next(done), len(tests)))
 
-    stored = all(isinstance(test.input, Path) and test.answer for test in tests)
-    (
-        session.worker if workers is session and stored and not problem.validators else workers
-    ).for_each(prepare, tests)
+    # With no program to run, threads would only get in each other's way.
+    if problem.validators or not all(
+        isinstance(test.input, Path) and test.answer for test in tests
+    ):
+        workers.for_each(prepare, tests)
+    else:
+        workers.worker.for_each(prepare, tests)
     return {test.name: cases[test.name] for test in tests}
+
+
+def _require_pinned(test: Test, part: str, data: Data, pinned: str | None) -> None:
+    if pinned is not None and data.digest != pinned:
+        raise InputError(
+            _place(test),
+            f"the {part} of {test.name} no longer has the hash that the problem pins. "
+            "The program that makes it has changed, or its compiler or Python version has",
+        )
 
 
 def input_of(worker: Worker, problem: Problem, test: Test) -> Data:
@@ -140,7 +155,6 @@ def _cached(worker: Worker, key: str, produce: Callable[[], Execution]) -> Data:
             if size == str(os.stat(path).st_size):
                 return Data(path, digest=digest, shelf=shelf)
     with produce() as run:
-        # If another judge got there first, its bytes stay: it may be using them.
         cache.write(key, run.output.chunks())
         digest = digest_of(run.output.chunks())
         cache.write(record_key, [f"{len(run.output)} {digest}".encode()])

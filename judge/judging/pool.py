@@ -30,7 +30,7 @@ class Workers(Protocol):
     def session(self) -> "Session": ...
 
     @property
-    def sandbox(self) -> Sandbox:
+    def worker(self) -> "Worker":
         """For work on the calling thread, outside `for_each`."""
 
     def for_each(
@@ -49,6 +49,10 @@ class Worker:
         self.sandbox = sandbox
         self._hosts: dict[Command, Host] = {}
         self._folder: str | None = None
+
+    @property
+    def worker(self) -> "Worker":
+        return self
 
     def for_each(
         self,

@@ -51,6 +51,7 @@ class Session:
         self.progress: Listener = on_progress or (lambda event: None)
         # How far past the time limit a run goes on, to learn whether it was only just over.
         self.overtime = 1.6 if capacity.cores_are_shared() else 1.2
+        self.confined = sandbox
         self.shelf = Shelf()
         self.visibility = Visibility()
         self._own_programs: Memo[OwnProgram] = Memo()

@@ -34,7 +34,7 @@ def judge_submission(
     if not names:
         return tally.summary(language)
     try:
-        submission = workers.session.builder.build(workers.sandbox, plan)
+        submission = workers.session.builder.build(workers.worker.sandbox, plan)
     except CompileError as error:
         return not_compiled(problem, language, str(error))
     recording = threading.Lock()

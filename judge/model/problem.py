@@ -56,6 +56,9 @@ class Test(Struct, frozen=True):
     full_score: float = 1.0
     # Where a generated test is declared, for error messages.
     declared_at: str = ""
+    # SHA-256 digests that the data must have, where the problem pins it.
+    pinned_input: str | None = None
+    pinned_answer: str | None = None
 
 
 class Group(Struct, frozen=True):
@@ -67,6 +70,18 @@ class Group(Struct, frozen=True):
     scoring: Scoring = "all-or-nothing"
 
 
+class Rule(Struct, frozen=True):
+    """A demand on the verdicts of single tests. An empty part asks for nothing."""
+
+    # Every test must get one of these, and at least one test must get one of those.
+    permitted: tuple[Verdict, ...] = ()
+    required: tuple[Verdict, ...] = ()
+    # Some test's message must contain this.
+    message: str = ""
+    # The tests that it is about. None: all.
+    tests: frozenset[str] | None = None
+
+
 class Expectation(Struct, frozen=True):
     """What a solution is declared to get. An empty part asks for nothing."""
 
@@ -74,6 +89,7 @@ class Expectation(Struct, frozen=True):
     # The lowest and the highest score allowed.
     score: tuple[float, float] | None = None
     groups: tuple[tuple[str, tuple[Verdict, ...]], ...] = ()
+    rules: tuple[Rule, ...] = ()
 
 
 class Solution(Struct, frozen=True):
@@ -87,6 +103,13 @@ class NamedFiles(Struct, frozen=True):
 
     input: str | None = None
     output: str | None = None
+
+
+class Note(Struct, frozen=True):
+    """Where a package bends its format in a way that the loader forgave. `verify` mentions it."""
+
+    where: str
+    message: str
 
 
 class Problem(Struct, frozen=True):
@@ -108,6 +131,7 @@ class Problem(Struct, frozen=True):
     generator_limits: Limits = GENERATOR_LIMITS
     # Whether stored tests lose CRLF and a BOM, and gain a final newline.
     tidy_tests: bool = True
+    notes: tuple[Note, ...] = ()
 
     @property
     def tests(self) -> tuple[Test, ...]:

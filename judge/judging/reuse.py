@@ -1,0 +1,46 @@
+"""Keys that say when the stored result of a test still holds.
+
+A result holds while the submission's `Plan.key` and the test's key here are both unchanged.
+"""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from judge.judging.cases import Case
+from judge.judging.session import Session
+from judge.model.comparison import Comparison
+from judge.model.problem import Problem, Tool
+from judge.programs.cache import key_of
+
+# Raise it with any change to the judge that can change a verdict.
+_REVISION = 1
+
+
+def case_keys(session: Session, problem: Problem, cases: Mapping[str, Case]) -> dict[str, str]:
+    """By test name. Each covers the data, limits and checker, and not the test's name or group."""
+
+    def identity(tool: Comparison | Tool | None) -> object:
+        if isinstance(tool, Tool):
+            return replace(tool, program=session.own_program(tool.program).key)
+        return tool
+
+    rules = key_of(
+        _REVISION,
+        session.confined,
+        problem.limits,
+        problem.checker_limits,
+        problem.io,
+        identity(problem.checker),
+        identity(problem.interactor),
+    )
+    return {
+        name: key_of(
+            rules,
+            case.input.digest,
+            case.answer.digest,
+            case.test.checker_args,
+            case.test.full_score,
+        )
+        for name, case in cases.items()
+    }
