@@ -23,7 +23,7 @@ def scored(score: float, message: str, full_score: float = 1.0) -> Outcome:
     if abs(score - full_score) <= 1e-9 * full_score:
         return Outcome(Verdict.AC, message, 1.0)
     if not 0 <= score <= full_score:
-        return Outcome(
-            Verdict.JE, f"gave the score {score:g}, which is not from 0 to {full_score:g}"
-        )
+        cause = f"gave the score {score:g}, which is not from 0 to {full_score:g}"
+        advice = " (`full_score` sets the scale of a program's scores)" * (score > full_score)
+        return Outcome(Verdict.JE, cause + advice)
     return Outcome(Verdict.PC if score else Verdict.WA, message, score / full_score)

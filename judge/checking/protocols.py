@@ -14,11 +14,14 @@ KATTIS_FILES = ("judgemessage.txt", "teammessage.txt", "score.txt", "score_multi
 
 _TESTLIB_REJECTED = (1, 2, 4, 8)
 _TESTLIB_POINTS = 7
-# testlib opens its message with its verdict, which the exit status alone does not settle.
-_TESTLIB_PARTIAL = re.compile(r"^partially correct \((\d+)\) ?(.*)", re.MULTILINE | re.DOTALL)
-_TESTLIB_SCORE = re.compile(r"^points (\S+) ?(.*)", re.MULTILINE | re.DOTALL)
-_TESTLIB_PREFIX = re.compile(r"^(ok|wrong answer|wrong output format|unexpected eof|FAIL)\b ?")
-_TRACEBACK = re.compile(r"^(Traceback \(most recent call last\)|Exception in thread )", re.M)
+# testlib opens its message with its verdict, which the exit status alone does not settle. Only
+# the first such line counts, since the rest of the message may quote the contestant.
+_TESTLIB_VERDICT = re.compile(
+    r"^(?:ok|wrong answer|wrong output format|unexpected eof|FAIL|points (?P<points>\S+)"
+    r"|partially correct \((?P<percent>\d+)\)"
+    r"|(?P<crash>Traceback \(most recent call last\):|Exception in thread))(?: |$)",
+    re.MULTILINE,
+)
 _CMS_MESSAGES = {
     "translate:success": "",
     "translate:wrong": "the output is wrong",
@@ -58,15 +61,18 @@ def outcome_of(protocol: ProtocolName, ending: Ending, full_score: float) -> Out
 
 
 def _testlib(ending: Ending, full_score: float) -> Outcome:
-    if partial := _TESTLIB_PARTIAL.search(ending.stderr):
-        return _number(partial[1], partial[2], 100)
-    if ending.status == _TESTLIB_POINTS and (points := _TESTLIB_SCORE.search(ending.stderr)):
-        return _number(points[1], points[2], full_score)
-    message = _TESTLIB_PREFIX.sub("", ending.stderr or ending.stdout)
+    opening = _TESTLIB_VERDICT.search(ending.stderr)
+    # Python and Java also exit with 1 when they crash.
+    if opening and opening["crash"] and ending.status:
+        return _failed(ending, ending.stderr)
+    message = ending.stderr[opening.end() :] if opening else ending.stderr or ending.stdout
+    if opening and opening["percent"]:
+        return _number(opening["percent"], message, 100)
+    if opening and opening["points"] and ending.status == _TESTLIB_POINTS:
+        return _number(opening["points"], message, full_score)
     if ending.status == 0:
         return Outcome(Verdict.AC, message, 1.0)
-    # Python and Java also exit with 1 when they crash.
-    if ending.status in _TESTLIB_REJECTED and not _TRACEBACK.search(ending.stderr):
+    if ending.status in _TESTLIB_REJECTED:
         return Outcome(Verdict.WA, message)
     return _failed(ending, message)
 

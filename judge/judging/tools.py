@@ -97,7 +97,7 @@ def read_outcome(
         flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
         with suppress(OSError), Stream(os.open(f"{feedback}/{name}", flags)) as file:
             files[name] = _start_of(file)
-    ending = protocols.Ending(facts.status, _start_of(stdout), _end_of(stderr), files)
+    ending = protocols.Ending(facts.status, _start_of(stdout), _both_ends_of(stderr), files)
     return protocols.outcome_of(tool.protocol, ending, test.full_score)
 
 
@@ -135,3 +135,11 @@ def _start_of(stream: Stream) -> str:
 
 def _end_of(stream: Stream) -> str:
     return stream[-_LONGEST_MESSAGE:].decode(errors="replace").strip()
+
+
+def _both_ends_of(stream: Stream) -> str:
+    """A verdict opens a long message, and follows long debugging."""
+    if len(stream) <= 2 * _LONGEST_MESSAGE:
+        return stream[:].decode(errors="replace").strip()
+    last_lines = _end_of(stream).partition("\n")[2]
+    return f"{_start_of(stream)}\n...\n{last_lines}".strip()
