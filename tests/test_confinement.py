@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import psutil
+import pyseccomp
 import pytest
 from scenery import COMMAND, SUMS, environment, eventually, judged, needs, write
 
@@ -71,6 +72,7 @@ ACTIONS = {
     "change affinity": "os.sched_setaffinity(PID, os.sched_getaffinity(0))",
     "leave the process group": "os.setpgid(0, 0)",
     "outlive the launcher": "ok(libc.prctl(1, 0, 0, 0, 0))",
+    "add a filter": "ok(libc.syscall(SECCOMP, 2, 0, ctypes.byref(ctypes.c_uint(0))))",
     "map shared memory": "mmap.mmap(-1, 4096)",
     "map /dev/zero": "mmap.mmap(os.open('/dev/zero', os.O_RDWR), 4096)",
     "make a memfd": "os.memfd_create('x')",
@@ -119,6 +121,7 @@ class World:
             "CACHE": os.environ["JUDGE_CACHE_DIR"],
             "PORT": listener.getsockname()[1],
             "PID": bystander.pid,
+            "SECCOMP": pyseccomp.resolve_syscall(pyseccomp.system_arch(), "seccomp"),
         }
 
     def snapshot(self):

@@ -90,6 +90,7 @@ class Host:
             except BaseException:
                 channel.close()
                 raise
+        self._sandbox.forget(run)
         channel.settimeout(Bounds.of(self._limits).wall)
         return run, channel
 

@@ -45,6 +45,7 @@ class Connection:
         self._channel, theirs = socket.socketpair()
         self._sending = threading.Lock()
         self._replies: dict[int, tuple[str, Any]] = {}
+        self._abandoned: set[int] = set()
         self._log = Stream.empty()
         interpreter = [python, "-S"] if python else [sys.executable, "-I", "-S"]
         boot = _BOOT.format(site=_SITE if python else "")
@@ -100,7 +101,15 @@ class Connection:
                 "with Landlock and seccomp enabled. To run code that you trust, with limits but "
                 "unconfined, pass --no-sandbox",
             )
-        self._replies[request] = (kind, value)
+        if request in self._abandoned:
+            self._abandoned.remove(request)
+        else:
+            self._replies[request] = (kind, value)
+
+    def abandon(self, request: int) -> None:
+        """Nobody will ask for this reply."""
+        if self._replies.pop(request, None) is None:
+            self._abandoned.add(request)
 
     def reply(self, request: int) -> Any:
         while request not in self._replies:

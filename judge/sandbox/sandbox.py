@@ -142,7 +142,13 @@ class Sandbox:
                 run.stop()
 
     def resume(self) -> None:
-        self.cancelled = False
+        """Makes it ready for the next task, whatever the last one left unfinished."""
+        with self._lock:
+            self.cancelled = False
+            while self._running:
+                run = self._running.pop()
+                run.stop()
+                run.connection.abandon(run.number)
 
     def raise_if_cancelled(self) -> None:
         if self.cancelled:

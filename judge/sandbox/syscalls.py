@@ -3,6 +3,10 @@
 Anything not named fails with ENOSYS, which a newer C library takes as a reason to fall back.
 Landlock decides which files can be opened, made and removed. These filters cover what its first
 ABI misses: truncation, file attributes, sockets, signals and ioctl.
+
+Loading a filter costs time in proportion to its size, so the launcher loads the long allow-list
+once, on itself. Each child inherits that, and adds a short list that takes away what only the
+launcher or another profile needs.
 """
 
 import errno
@@ -15,7 +19,7 @@ from typing import Any, get_args
 
 from judge.model.errors import JudgeError
 from judge.sandbox.command import Profile
-from judge.sandbox.launcher.confine import PID_PLACEHOLDER
+from judge.sandbox.launcher.confine import NOTIF_RECV, NOTIF_SEND, PID_PLACEHOLDER, PR_SET_PDEATHSIG
 from judge.sandbox.streams import Stream
 
 _ALLOWED = """
@@ -39,9 +43,14 @@ _ALLOWED = """
     getrlimit setrlimit getrusage sysinfo uname getrandom capget
     execve wait4 waitid exit exit_group
 """
+# Allowed by the long list, and narrowed or taken away by the short one.
+_FOR_THE_LAUNCHER = "setpgid getpgid seccomp"
+_LANDLOCK = (444, 445, 446)
+_FOR_PARENTS = "fork vfork flock"
+_SIGNALS = "kill tkill tgkill"
 # Refused in plain words, for the sake of the error message.
 _FORBIDDEN = """
-    socket ptrace process_vm_readv process_vm_writev setsid setpgid setpriority
+    socket ptrace process_vm_readv process_vm_writev setsid setpriority
     sched_setaffinity sched_setscheduler truncate link linkat symlink symlinkat mknod mknodat
     memfd_create shmget semget msgget mq_open setxattr lsetxattr fsetxattr
     removexattr lremovexattr fremovexattr
@@ -61,12 +70,14 @@ _FCNTL = (
 _IOCTL = (
     *(termios.TCGETS, termios.TIOCGWINSZ, termios.FIONREAD, termios.FIONBIO),
     *(termios.FIOCLEX, termios.FIONCLEX),
+    # Of use only on the listener, which no child holds.
+    *(NOTIF_RECV, NOTIF_SEND),
 )
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 
 
 def compile_filters() -> dict[str, Any]:
-    """A filter for each profile, and the one that the launcher puts on itself."""
+    """The two filters that the launcher puts on itself, and a child's for each profile."""
     try:
         import pyseccomp
     except (ImportError, OSError, RuntimeError) as error:
@@ -76,31 +87,29 @@ def compile_filters() -> dict[str, Any]:
     threads = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     threads.add_rule(pyseccomp.NOTIFY, "clone", _masked(0, _CLONE_THREAD, _CLONE_THREAD))
     return {
-        "profiles": {profile: _export(_allow_list(profile)) for profile in get_args(Profile)},
+        "profiles": {profile: _export(_narrowing(profile)) for profile in get_args(Profile)},
+        "allowed": _export(_allow_list()),
         "threads": _export(threads),
         "seccomp_call": pyseccomp.resolve_syscall(pyseccomp.system_arch(), "seccomp"),
     }
 
 
-def _allow_list(profile: Profile) -> Any:
-    from pyseccomp import ALLOW, EQ, ERRNO, NE, Arg, Attr, SyscallFilter
+def _allow_list() -> Any:
+    from pyseccomp import ALLOW, EQ, ERRNO, Arg, Attr, SyscallFilter
 
-    processes = profile == "processes"
     rules = SyscallFilter(ERRNO(errno.ENOSYS))
-    # A binary tree loads three times faster than a list, and loading is paid on every run.
+    # As a binary tree.
     rules.set_attr(Attr.CTL_OPTIMIZE, 2)
-    refuse = ERRNO(errno.EPERM)
     for names, action in (
-        (_ALLOWED, ALLOW),
-        (_FORBIDDEN, refuse),
-        (_ON_OPEN_SOCKETS, ALLOW),
-        # Build scripts stop if chmod fails, so there it succeeds and does nothing.
-        (_ATTRIBUTES, ERRNO(0) if processes else refuse),
-        ("fork vfork flock", ALLOW if processes else refuse),
+        (f"{_ALLOWED} {_ON_OPEN_SOCKETS}", ALLOW),
+        (f"{_FOR_THE_LAUNCHER} {_FOR_PARENTS} {_SIGNALS} prlimit64", ALLOW),
+        (f"{_FORBIDDEN} {_ATTRIBUTES}", ERRNO(errno.EPERM)),
         ("fallocate", ERRNO(errno.EOPNOTSUPP)),
     ):
         for name in names.split():
             rules.add_rule(action, name)
+    for number in _LANDLOCK:
+        rules.add_rule(ALLOW, number)
 
     # Landlock before ABI 3 lets O_TRUNC through unless the file is opened for writing.
     for name, flags in (("open", 1), ("openat", 2)):
@@ -114,28 +123,41 @@ def _allow_list(profile: Profile) -> Any:
     # A thread with descriptors of its own would escape their cap.
     thread = _CLONE_THREAD | _CLONE_VM | _CLONE_FILES
     rules.add_rule(ALLOW, "clone", _masked(0, thread | _CLONE_NAMESPACES, thread))
-    process = _masked(0, _CLONE_THREAD | _CLONE_PARENT | _CLONE_NAMESPACES, 0)
-    rules.add_rule(ALLOW if processes else refuse, "clone", process)
+    rules.add_rule(ALLOW, "clone", _masked(0, _CLONE_THREAD | _CLONE_PARENT | _CLONE_NAMESPACES, 0))
     rules.add_rule(ALLOW, "close_range", _masked(2, _CLOSE_RANGE_UNSHARE, 0))
-
-    if profile == "plain":
-        rules.add_rule(refuse, "socketpair")
-    else:
-        # Joined to each other for good, unlike datagram sockets, so they can reach nothing.
-        for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
-            rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), _masked(1, 0xF, kind))
-
-    for name in ("kill", "tkill", "tgkill"):
-        rules.add_rule(ALLOW, name, Arg(0, EQ, PID_PLACEHOLDER))
-        rules.add_rule(refuse, name, Arg(0, NE, PID_PLACEHOLDER))
+    # Joined to each other for good, unlike datagram sockets, so they can reach nothing.
+    for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
+        rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), _masked(1, 0xF, kind))
     for name, position, values in (
-        ("prlimit64", 0, (0, PID_PLACEHOLDER)),
         ("fcntl", 1, _FCNTL),
         ("ioctl", 1, _IOCTL),
-        ("prctl", 0, (_PR_SET_NAME, _PR_GET_NAME)),
+        ("prctl", 0, (_PR_SET_NAME, _PR_GET_NAME, PR_SET_PDEATHSIG)),
     ):
         for value in values:
             rules.add_rule(ALLOW, name, Arg(position, EQ, value))
+    return rules
+
+
+def _narrowing(profile: Profile) -> Any:
+    from pyseccomp import ALLOW, EQ, ERRNO, NE, Arg, SyscallFilter
+
+    rules, refuse = SyscallFilter(ALLOW), ERRNO(errno.EPERM)
+    for call in (*_FOR_THE_LAUNCHER.split(), *_LANDLOCK):
+        rules.add_rule(refuse, call)
+    rules.add_rule(refuse, "prctl", Arg(0, EQ, PR_SET_PDEATHSIG))
+    rules.add_rule(refuse, "prlimit64", Arg(0, NE, 0))
+    for name in _SIGNALS.split():
+        rules.add_rule(refuse, name, Arg(0, NE, PID_PLACEHOLDER))
+    if profile == "processes":
+        # Build scripts stop if chmod fails, so there it succeeds and does nothing.
+        for name in _ATTRIBUTES.split():
+            rules.add_rule(ERRNO(0), name)
+        return rules
+    for name in _FOR_PARENTS.split():
+        rules.add_rule(refuse, name)
+    rules.add_rule(refuse, "clone", _masked(0, _CLONE_THREAD, 0))
+    if profile == "plain":
+        rules.add_rule(refuse, "socketpair")
     return rules
 
 

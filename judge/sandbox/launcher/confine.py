@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 PID_PLACEHOLDER = 0x7EADBEEF
 MOST_THREADS = 128
 
-_PR_SET_PDEATHSIG, _PR_CAPBSET_DROP, _PR_SET_CHILD_SUBREAPER = 1, 24, 36
+PR_SET_PDEATHSIG, _PR_CAPBSET_DROP, _PR_SET_CHILD_SUBREAPER = 1, 24, 36
 _PR_SET_NO_NEW_PRIVS, _PR_SET_THP_DISABLE = 38, 41
 _CAPABILITY_VERSION_3 = 0x20080522
 _SIGKILL = 9
@@ -39,7 +39,7 @@ _SET_MODE_FILTER = 1
 # Without this flag, kernels before 5.16 slow a filtered program down with Spectre mitigations.
 _SPEC_ALLOW = 4
 _NEW_LISTENER = 8
-_NOTIF_RECV, _NOTIF_SEND, _NOTIF_CONTINUE = 0xC0502100, 0xC0182101, 1
+NOTIF_RECV, NOTIF_SEND, _NOTIF_CONTINUE = 0xC0502100, 0xC0182101, 1
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall, _prctl, _ioctl = _libc.syscall, _libc.prctl, _libc.ioctl
@@ -77,6 +77,8 @@ class Confiner:
         self._filters = {name: _Filter(code) for name, code in settings["profiles"].items()}
         self._drop_privileges()
         self.listener = self._listen_for_threads(_Filter(settings["threads"]))
+        allowed = _Filter(settings["allowed"])
+        _checked(_syscall(self._seccomp, _SET_MODE_FILTER, _SPEC_ALLOW, allowed.header), "seccomp")
 
     def _drop_privileges(self) -> None:
         _checked(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "no_new_privs")
@@ -101,7 +103,7 @@ class Confiner:
 
     def answer_thread_request(self) -> None:
         request = ctypes.create_string_buffer(80)
-        if _ioctl(self.listener, ctypes.c_ulong(_NOTIF_RECV), request) < 0:
+        if _ioctl(self.listener, ctypes.c_ulong(NOTIF_RECV), request) < 0:
             return
         ticket, thread = unpack_from("QI", request.raw)
         try:
@@ -109,7 +111,7 @@ class Confiner:
         except OSError:
             allowed = False
         error, flags = (0, _NOTIF_CONTINUE) if allowed else (-errno.EAGAIN, 0)
-        _ioctl(self.listener, ctypes.c_ulong(_NOTIF_SEND), pack("QqiI", ticket, 0, error, flags))
+        _ioctl(self.listener, ctypes.c_ulong(NOTIF_SEND), pack("QqiI", ticket, 0, error, flags))
 
     def ruleset(self, readable: tuple[str, ...], writable: tuple[str, ...]) -> int:
         """A Landlock ruleset's descriptor."""
@@ -140,7 +142,7 @@ class Confiner:
         allowed = self._filters[profile]
         allowed.name_own_pid()
         failed = (
-            _prctl(_PR_SET_PDEATHSIG, _SIGKILL)
+            _prctl(PR_SET_PDEATHSIG, _SIGKILL)
             or _syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0)
             or _syscall(self._seccomp, _SET_MODE_FILTER, _SPEC_ALLOW, allowed.header)
         )
