@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from judge.judging.data import Data
 from judge.judging.execution import Execution, execute
@@ -30,7 +31,12 @@ class Case(msgspec.Struct, frozen=True):
 
 
 def prepare_cases(workers: Workers, problem: Problem) -> dict[str, Case]:
-    """Every test of the problem, by name. Raises InputError for the first that cannot be made."""
+    """Every test of the problem, by name. Raises InputError for the first that cannot be made.
+
+    The tests of a published problem are not validated again.
+    """
+    if problem.published:
+        problem = replace(problem, validators=())
     session = workers.session
     session.hide(problem)
     tests = problem.tests
@@ -92,10 +98,11 @@ def require_valid(
     cache, bounds = worker.session.cache, []
     for validator in problem.validators:
         own = worker.session.own_program(validator.program)
-        key = key_of("valid", own.key, validator.protocol, args, given.digest)
+        all_args = dict(test.own_validator_args).get(own.path, ()) + args
+        key = key_of("valid", own.key, validator.protocol, all_args, given.digest)
         record = cache.read(key)
         if record is None:
-            reply = validate(worker, problem, validator, given, args)
+            reply = validate(worker, problem, validator, given, all_args)
             if reply.outcome.verdict is not Verdict.AC:
                 name = f"the validator {own.path}"
                 cause = f"{name} refuses the test {test.name}: "

@@ -22,16 +22,23 @@ def unmet(expected: Expectation, result: RunResult) -> Iterator[str]:
         yield f"gets {result.verdict}"
         return
     if expected.score:
-        low, high = expected.score
-        if not low - 1e-6 <= result.score <= high + 1e-6:
-            declared = f"{low:g}" if low == high else f"{low:g} to {high:g}"
-            yield f"scores {result.score:g}, and is declared to score {declared}"
+        yield from _outside(result.score, expected.score, "")
+    for names, bounds in expected.group_scores:
+        score = sum(group.score for group in result.groups if group.name in names)
+        yield from _outside(score, bounds, f" in {', '.join(names)}")
     got = {group.name: group.verdict for group in result.groups}
     for name, verdicts in expected.groups:
         if got[name] not in verdicts:
             yield f"gets {got[name]} in the group {name}, and is declared {_either(verdicts)}"
     for rule in expected.rules:
         yield from _broken(rule, result)
+
+
+def _outside(score: float, bounds: tuple[float, float], place: str) -> Iterator[str]:
+    low, high = bounds
+    if not low - 1e-6 <= score <= high + 1e-6:
+        declared = f"{low:g}" if low == high else f"{low:g} to {high:g}"
+        yield f"scores {score:g}{place}, and is declared to score {declared}"
 
 
 def _broken(rule: Rule, result: RunResult) -> Iterator[str]:

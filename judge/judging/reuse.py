@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from judge.judging.cases import Case
 from judge.judging.session import Session
+from judge.judging.working_folder import digest_of_folder
 from judge.model.comparison import Comparison
 from judge.model.problem import Problem, Tool
 from judge.programs.cache import key_of
@@ -33,6 +34,9 @@ def case_keys(session: Session, problem: Problem, cases: Mapping[str, Case]) -> 
         problem.io,
         identity(problem.checker),
         identity(problem.interactor),
+        [identity(tool) for tool in problem.further_checkers],
+        problem.passes,
+        problem.writable_folder,
     )
     return {
         name: key_of(
@@ -41,6 +45,10 @@ def case_keys(session: Session, problem: Problem, cases: Mapping[str, Case]) -> 
             case.answer.digest,
             case.test.checker_args,
             case.test.full_score,
+            case.test.marking,
+            case.test.comparison,
+            case.test.args,
+            case.test.files and digest_of_folder(case.test.files),
         )
         for name, case in cases.items()
     }

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from judge.judging.score_tree import TreeTally
 from judge.model.problem import Group, Problem
 from judge.model.results import GroupResult, RunResult, TestResult
 from judge.model.verdict import Verdict
@@ -34,19 +35,27 @@ class Tally:
         # In each group, the last position that can still matter.
         self._last = {group.name: len(group.tests) for group in problem.groups}
         self._failed: set[str] = set()
+        self._tree = TreeTally(problem, problem.score_tree) if problem.score_tree else None
 
     def wanted(self, name: str) -> bool:
         places = self._places[name]
-        return self._all_tests or any(at <= self._last[group.name] for group, at in places)
+        return self._all_tests or any(self._counts(group, at) for group, at in places)
+
+    def _counts(self, group: Group, position: int) -> bool:
+        if position > self._last[group.name]:
+            return False
+        return self._tree is None or self._tree.reaches(group.tests[position].name)
 
     def record(self, result: TestResult) -> None:
         """Call it from one thread at a time."""
         self.results[result.name] = result
-        if result.verdict is Verdict.AC:
+        if result.verdict is Verdict.AC or (self._tree and result.verdict is Verdict.PC):
             return
+        if self._tree:
+            self._tree.record(result)
         for group, position in self._places[result.name]:
             self._failed.add(group.name)
-            if _settles(group, result):
+            if not self._tree and _settles(group, result):
                 self._last[group.name] = min(self._last[group.name], position)
         for group in self._problem.groups:
             if not self._failed.isdisjoint(group.needs):
@@ -60,12 +69,12 @@ class Tally:
         for group in self._problem.groups:
             shown = [self._shown(group, position) for position in range(len(group.tests))]
             tests += shown
-            counted += shown[: self._last[group.name] + 1]
+            counted += (test for at, test in enumerate(shown) if self._counts(group, at))
             groups.append(self._group_result(group, shown))
         failures = [test for test in counted if test.verdict is not Verdict.AC]
         # A judge error leaves the score open, wherever it stands.
         decisive = min(failures, key=lambda test: test.verdict is not Verdict.JE, default=None)
-        return RunResult(
+        result = RunResult(
             verdict=decisive.verdict if decisive else Verdict.AC,
             score=round(sum(group.score for group in groups), 6),
             max_score=round(self._problem.max_score, 6),
@@ -79,10 +88,11 @@ class Tally:
             limits=self._problem.limits,
             failed_test=decisive.name if decisive else None,
         )
+        return self._tree.rescored(result, counted) if self._tree else result
 
     def _shown(self, group: Group, position: int) -> TestResult:
         name = group.tests[position].name
-        if self._all_tests or position <= self._last[group.name]:
+        if self._all_tests or self._counts(group, position):
             return replace(self.results[name], group=group.name)
         return TestResult(name, group.name, Verdict.SKIP)
 

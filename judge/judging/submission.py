@@ -1,15 +1,31 @@
 """Judging one submission on a whole problem."""
 
+import os
 import threading
 from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
 
 from judge.judging.cases import Case
 from judge.judging.pool import Worker, Workers
 from judge.judging.scoring import Tally, not_compiled
 from judge.judging.single import judge_test, with_transcript
 from judge.model.problem import Problem
+from judge.model.program import Program
 from judge.model.results import RunResult, TestResult
 from judge.programs.builder import CompileError, Plan
+
+
+def as_submitted(problem: Problem, program: Program) -> Program:
+    """The program with what the problem adds to a submission and demands of it."""
+    intake = problem.intake
+    if intake is None:
+        return program
+    real = os.path.realpath(program.path)
+    for solution in problem.solutions:
+        if os.path.realpath(solution.program.path) == real:
+            return replace(solution.program, language=program.language or solution.program.language)
+    return replace(program, overlays=intake.overlays, admission=intake.admission)
 
 
 def judge_submission(

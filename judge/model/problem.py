@@ -7,12 +7,15 @@ from msgspec import Struct
 
 from judge.model.comparison import Comparison
 from judge.model.limits import CHECKER_LIMITS, GENERATOR_LIMITS, Limits
-from judge.model.program import Program
+from judge.model.program import Admission, Overlay, Program
 from judge.model.verdict import Verdict
 
 # "function" is a Python file that defines check, validate or interact.
 ProtocolName = Literal["function", "testlib", "kattis", "cms"]
 Scoring = Literal["all-or-nothing", "per-test"]
+# Whether a checker that accepts an output may, must or must not score it. Under all of these, an
+# accepted output that scores nothing is PC and not WA.
+Marking = Literal["optional", "required", "forbidden", "ignored"]
 
 
 class Tool(Struct, frozen=True):
@@ -59,6 +62,14 @@ class Test(Struct, frozen=True):
     # SHA-256 digests that the data must have, where the problem pins it.
     pinned_input: str | None = None
     pinned_answer: str | None = None
+    # The submission's command line, and a folder whose contents it finds in its working folder.
+    args: tuple[str, ...] = ()
+    files: Path | None = None
+    # Takes the place of the problem's comparison.
+    comparison: Comparison | None = None
+    # For one validator alone, by the path of its program. They come before `validator_args`.
+    own_validator_args: tuple[tuple[Path, tuple[str, ...]], ...] = ()
+    marking: Marking | None = None
 
 
 class Group(Struct, frozen=True):
@@ -68,6 +79,30 @@ class Group(Struct, frozen=True):
     # Earlier groups that must be accepted whole before this one counts.
     needs: tuple[str, ...] = ()
     scoring: Scoring = "all-or-nothing"
+
+
+class Subtotal(Struct, frozen=True):
+    """One node of a tree that turns the results of tests into a score.
+
+    A test passes with AC or PC, and scores its `weight` times its share. A node that does not pass
+    scores nothing. Every group is a node of the same name, with only sums above it.
+    """
+
+    name: str
+    # Further nodes, and tests by name.
+    parts: tuple["Subtotal | str", ...]
+    combine: Literal["sum", "mean", "min", "max"] = "sum"
+    # Which of its parts must pass for it to pass.
+    demands: Literal["all", "any", "none"] = "all"
+    # Whether the parts after the first that fails are left out.
+    stops: bool = True
+    # A score above this is a judge error.
+    most: float | None = None
+
+    def combined(self, scores: list[float]) -> float:
+        if self.combine in ("sum", "mean"):
+            return sum(scores) / (len(scores) if self.combine == "mean" else 1)
+        return min(scores) if self.combine == "min" else max(scores)
 
 
 class Rule(Struct, frozen=True):
@@ -90,6 +125,8 @@ class Expectation(Struct, frozen=True):
     score: tuple[float, float] | None = None
     groups: tuple[tuple[str, tuple[Verdict, ...]], ...] = ()
     rules: tuple[Rule, ...] = ()
+    # The lowest and the highest score that some groups may have together.
+    group_scores: tuple[tuple[tuple[str, ...], tuple[float, float]], ...] = ()
 
 
 class Solution(Struct, frozen=True):
@@ -112,6 +149,25 @@ class Note(Struct, frozen=True):
     message: str
 
 
+class Timing(Struct, frozen=True):
+    """How to find a time limit that the problem does not state."""
+
+    # Solutions that must be fast enough, each with the tests that this holds for.
+    solutions: tuple[tuple[Program, frozenset[str]], ...]
+    # The limit is their slowest run times `factor`, rounded up to a multiple of `step`.
+    factor: float
+    step: float
+    # What they may use while they are timed.
+    limits: Limits
+
+
+class Intake(Struct, frozen=True):
+    """What is done to every submission before it is built."""
+
+    overlays: tuple[Overlay, ...] = ()
+    admission: Admission | None = None
+
+
 class Problem(Struct, frozen=True):
     name: str
     folder: Path
@@ -132,6 +188,20 @@ class Problem(Struct, frozen=True):
     # Whether stored tests lose CRLF and a BOM, and gain a final newline.
     tidy_tests: bool = True
     notes: tuple[Note, ...] = ()
+    # Programs that must accept an output as well, once `checker` has.
+    further_checkers: tuple[Tool, ...] = ()
+    # How many times the checker or interactor may have the submission run on one test.
+    passes: int = 1
+    # Whether a submission may write files in its working folder.
+    writable_folder: bool = False
+    # None: the score is the sum over the groups, each by its own `scoring`.
+    score_tree: Subtotal | None = None
+    # While this is set, `limits.time` only stands in. See `with_inferred_time_limit`.
+    timing: Timing | None = None
+    # See `as_submitted`.
+    intake: Intake | None = None
+    # The tests were validated when they were published, so judging need not do that again.
+    published: bool = False
 
     @property
     def tests(self) -> tuple[Test, ...]:

@@ -3,6 +3,23 @@ from pathlib import Path
 from msgspec import Struct
 
 
+class Overlay(Struct, frozen=True):
+    """Files that are laid over a program's own before it is built, and win where names clash."""
+
+    # By path, relative to the program's folder.
+    files: tuple[tuple[str, bytes], ...]
+    # Empty: any language.
+    languages: tuple[str, ...] = ()
+
+
+class Admission(Struct, frozen=True):
+    """What a problem demands of a submission's source. One that falls short does not compile."""
+
+    # Empty: any language.
+    languages: tuple[str, ...] = ()
+    most_bytes: int | None = None
+
+
 class Program(Struct, frozen=True):
     """One source file, or one folder of sources."""
 
@@ -15,3 +32,14 @@ class Program(Struct, frozen=True):
     home: Path | None = None
     # Further folders of headers or modules.
     include: tuple[Path, ...] = ()
+    # The first that suits the language applies.
+    overlays: tuple[Overlay, ...] = ()
+    # Texts to find in the program's own files, each with what takes its place.
+    substitutions: tuple[tuple[str, str], ...] = ()
+    # Added to the language's flags.
+    flags: tuple[str, ...] = ()
+    # Built by its own script `build`, if it has one, and started by its own `run`.
+    scripted: bool = False
+    # How far symbolic links in the program's folder may lead. None: no further than that folder.
+    links_within: Path | None = None
+    admission: Admission | None = None

@@ -11,7 +11,7 @@ from judge.model.errors import JudgeError
 from judge.model.limits import COMPILER_LIMITS, MB
 from judge.programs.cache import Cache, paths_under, remove
 from judge.programs.executable import fill_environment
-from judge.programs.languages import Values, expand
+from judge.programs.languages import SCRIPTED_ID, Values, expand
 from judge.programs.sources import Sources
 from judge.programs.toolchains import Toolchain
 from judge.programs.visibility import Visibility
@@ -48,6 +48,8 @@ def compile_into_cache(
     precompiled: list[str],
     key: str,
 ) -> Failure | None:
+    if sources.refusal:
+        return Failure(sources.refusal, certain=False)
     folder = cache.new_folder()
     scratch = f"{folder}/.scratch"
     try:
@@ -57,8 +59,11 @@ def compile_into_cache(
             if "/" in name:
                 path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text)
+            if sources.language_id == SCRIPTED_ID:
+                path.chmod(0o700)
         values: Values = {
             **toolchain.values,
+            "flags": [*toolchain.values["flags"], *sources.flags],
             "dir": [folder],
             "scratch": [scratch],
             "main": [sources.main],

@@ -56,6 +56,20 @@ class Language(Struct, frozen=True):
     self_test: str = ""
 
 
+# For programs that bring their own scripts. No submission can choose it, since it may fork.
+SCRIPTED_ID = "(scripts)"
+SCRIPTED = Language(
+    name="Scripts",
+    build=[
+        "sh -c 'test ! -e build || ./build || exit; "
+        "test -f run || { echo there is no file named run; exit 1; }'"
+    ],
+    # Through a shell, so that a script needs no `#!` line.
+    run="""/bin/sh -c 'exec "$0" "$@"' {dir}/run""",
+    sandbox="processes",
+)
+
+
 def user_file() -> Path:
     folder = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
     return Path(folder, "judge", "languages.yaml")

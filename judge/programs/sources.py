@@ -1,17 +1,20 @@
 """A program's files, read and tidied: exactly what goes into a build."""
 
 import os
+import re
 import stat
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.model.errors import InputError
 from judge.model.program import Program
 from judge.programs.dependencies import find_dependencies, words_in
-from judge.programs.languages import Language, Languages
+from judge.programs.languages import SCRIPTED_ID, Language, Languages
 
 MOST_BYTES = 8 << 20
 MOST_FILES = 1000
@@ -34,6 +37,10 @@ class Sources(Struct, frozen=True):
     data: tuple[Path, ...] = ()
     # Set where the one file was renamed.
     neutral_name: str | None = None
+    # Added to the language's flags.
+    flags: tuple[str, ...] = ()
+    # Why the problem does not take this program, in place of a compiler's message.
+    refusal: str = ""
 
 
 def single_source(language_id: str, language: Language, text: bytes, suffix: str = "") -> Sources:
@@ -52,44 +59,112 @@ def read_sources(program: Program, languages: Languages) -> Sources:
 def _read_sources(program: Program, languages: Languages) -> Sources:
     path = program.path
     is_folder = stat.S_ISDIR(path.stat().st_mode)
-    own = list(_files_in(path)) if is_folder else [path]
+    own = list(files_in(path, program.links_within)) if is_folder else [path]
+    if program.scripted:
+        return _scripted_sources(program, own, path if is_folder else path.parent)
     if program.language:
         language_id = languages.named(program.language, path)
     else:
         language_id = languages.of_files((file.name for file in own), path)
     language = languages.by_id[language_id]
-    if not is_folder and program.home is None and not program.include:
-        return single_source(language_id, language, _read(path, MOST_BYTES), path.suffix.lower())
+    texts = _own_texts(program, own)
+    overlay = _overlay(program, language_id)
+    has_helpers = any(_is_source(name, language) for name in overlay)
+    if is_folder or program.home or program.include or has_helpers:
+        sources = _several_sources(program, languages, language_id, texts, is_folder)
+    else:
+        sources = single_source(language_id, language, texts[path], path.suffix.lower())
+        sources.files.update(overlay)
+    refusal = _refusal(program, language_id, language, sum(map(len, texts.values())))
+    return replace(sources, flags=program.flags, refusal=refusal)
 
-    suffixes = (*language.extensions, *language.headers)
+
+def _own_texts(program: Program, own: list[Path]) -> dict[Path, bytes]:
     texts: dict[Path, bytes] = {}
     room = MOST_BYTES
     for file in own:
-        text = _read(file, room)
-        room -= len(text)
-        texts[file] = _tidy(text) if not is_folder or file.suffix.lower() in suffixes else text
+        texts[file] = substituted(_read(file, room), program.substitutions, file)
+        room = max(room - len(texts[file]), 0)
+    return texts
+
+
+def substituted(text: bytes, substitutions: tuple[tuple[str, str], ...], where: object) -> bytes:
+    """In one pass, so that what is put in is never searched again."""
+    if not substitutions:
+        return text
+    table = {old.encode(): new.encode() for old, new in substitutions}
+    pattern = re.compile(b"|".join(map(re.escape, table)))
+    growth = sum(len(table[found]) - len(found) for found in pattern.findall(text))
+    if len(text) + growth > MOST_BYTES:
+        raise InputError(where, f"its constants make it larger than {MOST_BYTES >> 20} MB")
+    return pattern.sub(lambda found: table[found[0]], text)
+
+
+def _overlay(program: Program, language_id: str) -> dict[str, bytes]:
+    suited = (one for one in program.overlays if language_id in (one.languages or [language_id]))
+    return next((dict(one.files) for one in suited), {})
+
+
+def _is_source(name: Path | str, language: Language) -> bool:
+    return os.path.splitext(name)[1].lower() in language.extensions
+
+
+def _refusal(program: Program, language_id: str, language: Language, size: int) -> str:
+    rules = program.admission
+    if rules and rules.languages and language_id not in rules.languages:
+        return f"the problem does not take {language.name}, only {', '.join(rules.languages)}"
+    if rules and rules.most_bytes is not None and size > rules.most_bytes:
+        return f"the source has {size:,} bytes, and the problem takes at most {rules.most_bytes:,}"
+    return ""
+
+
+def _scripted_sources(program: Program, own: list[Path], folder: Path) -> Sources:
+    files = {
+        _relative(file, folder): _tidy(text) if text.startswith((b"#!", BOM_UTF8)) else text
+        for file, text in _own_texts(program, own).items()
+    }
+    return Sources(SCRIPTED_ID, files | _overlay(program, SCRIPTED_ID), (), "run")
+
+
+def _several_sources(
+    program: Program,
+    languages: Languages,
+    language_id: str,
+    own: dict[Path, bytes],
+    is_folder: bool,
+) -> Sources:
+    path, language = program.path, languages.by_id[language_id]
+    folder = path if is_folder else path.parent
+    suffixes = (*language.extensions, *language.headers)
+    texts = {
+        file: _tidy(text) if not is_folder or file.suffix.lower() in suffixes else text
+        for file, text in own.items()
+    }
     compiled = [file for file in own if not is_folder or file.suffix.lower() in language.extensions]
     if not compiled:
         raise InputError(path, f"the folder holds no {language.name} source")
-    main = _main_file(program, language, {file: texts[file] for file in compiled})
+    laid = {folder / name: text for name, text in _overlay(program, language_id).items()}
+    helpers_laid = [file for file in laid if _is_source(file, language)]
+    main = next(
+        (file for file in helpers_laid if _is_driver(file, folder, language)), None
+    ) or _main_file(program, language, {file: texts[file] for file in compiled})
+    compiled = list(dict.fromkeys(compiled + helpers_laid))
+    texts |= laid
 
-    folder = path if is_folder else path.parent
     searched = [folder, *([program.home] if program.home else []), *program.include]
     data: list[Path] = []
     if program.home or program.include:
-        helpers, data = find_dependencies(
-            texts, searched, suffixes, languages, lambda file: _tidy(_read(file, MOST_BYTES))
-        )
-        texts |= helpers
-    base = Path(os.path.commonpath(map(os.path.abspath, searched)))
 
-    def relative(file: Path) -> str:
-        name = os.path.relpath(file, base)
-        if name != name.encode(errors="replace").decode():
-            raise InputError(file, "the name is not UTF-8")
-        # Or a compiler would take it for an option.
-        return f"./{name}" if name.startswith(("-", "@")) else name
+        def read(file: Path) -> bytes:
+            return _tidy(substituted(_read(file, MOST_BYTES), program.substitutions, file))
 
+        helpers, data = find_dependencies(texts, searched, suffixes, languages, read)
+        # What is laid over a file comes last, since the two paths may be spelt differently.
+        texts = helpers | texts
+    base = Path(
+        os.path.commonpath(map(os.path.abspath, [*searched, *(one.parent for one in laid)]))
+    )
+    relative = partial(_relative, base=base)
     return Sources(
         language_id,
         {relative(file): text for file, text in texts.items()},
@@ -97,8 +172,21 @@ def _read_sources(program: Program, languages: Languages) -> Sources:
         relative(main),
         tuple(dict.fromkeys(map(relative, searched))),
         base if program.home else None,
-        tuple(data),
+        tuple(data) if program.home else (),
     )
+
+
+def _relative(file: Path, base: Path) -> str:
+    name = os.path.relpath(file, base)
+    if name != name.encode(errors="replace").decode():
+        raise InputError(file, "the name is not UTF-8")
+    # Or a compiler would take it for an option.
+    return f"./{name}" if name.startswith(("-", "@")) else name
+
+
+def _is_driver(file: Path, folder: Path, language: Language) -> bool:
+    named_so = file.name in language.entry or file.stem.lower() == NEUTRAL_STEM
+    return named_so and file.parent == folder
 
 
 def _main_file(program: Program, language: Language, texts: dict[Path, bytes]) -> Path:
@@ -124,8 +212,9 @@ def _main_file(program: Program, language: Language, texts: dict[Path, bytes]) -
     raise InputError(program.path, f"cannot tell which file starts the program; name it {wanted}")
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    real_folder = folder.resolve()
+def files_in(folder: Path, links_within: Path | None = None) -> Iterator[Path]:
+    """The files of a program's folder, without hidden ones and clutter."""
+    real_folder = (links_within or folder).resolve()
     count = 0
     for parent, folders, files in os.walk(folder):
         count += len(folders) + len(files)

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from judge.formats.detect import load
 from judge.judging.cases import prepare_cases
 from judge.judging.session import Session
-from judge.judging.submission import judge_submission
+from judge.judging.submission import as_submitted, judge_submission
+from judge.judging.timing import with_inferred_time_limit
 from judge.model.errors import InputError
 from judge.model.events import Listener, Progress
 from judge.model.problem import Problem
@@ -42,10 +43,11 @@ def run(
     """
     problem = with_limits(loaded(problem), time_limit, memory_limit)
     with Session(jobs, sandbox=sandbox, on_progress=on_progress) as session:
+        plan = session.builder.plan(as_submitted(problem, Program(Path(submission), language)))
+        problem = with_inferred_time_limit(session, problem)
         if samples or tests:
             session.hide(problem)
             problem = _narrowed(problem, samples, [tests] if isinstance(tests, str) else tests)
-        plan = session.builder.plan(Program(Path(submission), language))
         cases = prepare_cases(session, problem)
         judged: set[str] = set()
         session.progress(Progress("running tests", 0, len(cases)))
@@ -71,7 +73,7 @@ def with_limits(problem: Problem, time: str | float | None, memory: str | float 
             limits = replace(limits, memory=parse_bytes(memory))
     except ValueError as error:
         raise InputError(where, str(error)) from None
-    return replace(problem, limits=limits)
+    return replace(problem, limits=limits, timing=problem.timing if time is None else None)
 
 
 def _narrowed(problem: Problem, samples: bool, names: Sequence[str]) -> Problem:
@@ -87,7 +89,7 @@ def _narrowed(problem: Problem, samples: bool, names: Sequence[str]) -> Problem:
         if tests := tuple(test for test in group.tests if test.name in chosen):
             chosen -= {test.name for test in tests}
             groups.append(replace(group, tests=tests, points=0.0, needs=()))
-    return replace(problem, groups=tuple(groups))
+    return replace(problem, groups=tuple(groups), score_tree=None)
 
 
 def _tests_named(problem: Problem, wanted: str) -> list[str]:

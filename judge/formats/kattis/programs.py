@@ -1,0 +1,171 @@
+"""A package's validators, its included files, and the languages of its programs."""
+
+import re
+from codecs import BOM_UTF8
+from importlib.util import find_spec
+from pathlib import Path
+
+from judge.formats.kattis.package import Package, entries
+from judge.model.errors import InputError
+from judge.model.problem import Intake, Tool
+from judge.model.program import Admission, Overlay, Program
+from judge.programs.languages import Languages
+from judge.programs.sources import MOST_BYTES, files_in, substituted
+
+# Other codes of the format are taken as the names of languages.yaml.
+_LANGUAGE_IDS = {"python3": ("python", "pypy"), "python3numpy": ("python", "pypy")}
+_PYTHON_2 = re.compile(rb"#!.*(python2|pypy2)")
+_NOT_PROGRAMS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".md", ".txt", ".pyc")
+_CHECKTESTDATA_MAIN = b"""import sys
+from checktestdata.pyctd import main
+sys.argv[1:] = ["script.ctd"]
+main()
+"""
+
+
+class UnknownLanguageError(InputError):
+    """A program that cannot run here, whatever is installed."""
+
+
+class Programs:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self.languages = Languages()
+
+    def language_of(self, path: Path, code: str = "") -> str:
+        """Raises UnknownLanguageError."""
+        files = list(files_in(path, self._package.folder)) if path.is_dir() else [path]
+        found = {_language_ids(code)[0]} if code else set(filter(None, map(self._of_file, files)))
+        if "python2" in found:
+            found.discard("python")
+        if len(found) == 1 and found <= self.languages.by_id.keys():
+            return found.pop()
+        if len(found) > 1:
+            raise UnknownLanguageError(path, f"it mixes {' and '.join(sorted(found))}")
+        kind = " ".join(found or sorted({file.suffix or file.name for file in files})) or "no files"
+        raise UnknownLanguageError(path, f"its language ({kind}) is not supported")
+
+    def _of_file(self, file: Path) -> str | None:
+        if file.suffix in (".C", ".py2"):
+            return "cpp" if file.suffix == ".C" else "python2"
+        if file.suffix == ".py" and _PYTHON_2.match(start_of(file, 200)):
+            return "python2"
+        return self.languages.of_file(file.name)
+
+    def _tool_program(self, path: Path) -> Program:
+        package = self._package
+        # A folder may hold nothing but the folder that is the program.
+        if len(inside := entries(path)) == 1 and (inside[0].is_dir() or inside[0].suffix == ".sh"):
+            path = inside[0]
+        scripted = any((path / name).is_file() for name in ("build", "run"))
+        overlays: tuple[Overlay, ...] = ()
+        if path.suffix == ".sh" and path.is_file():
+            run = b'#!/bin/sh\nexec bash "$(dirname "$0")"/*.sh "$@"\n'
+            scripted, overlays = True, (Overlay((("run", run),)),)
+        return Program(
+            path,
+            None if scripted else self.language_of(path),
+            # A single file may name headers or modules that lie beside it.
+            include=() if scripted or path.is_dir() else (path.parent,),
+            overlays=overlays,
+            substitutions=package.constants,
+            scripted=scripted,
+            links_within=package.folder,
+        )
+
+    def output_validators(self) -> list[Tool]:
+        """Empty where the default one applies."""
+        package = self._package
+        single, several = (package.folder / f"output_validator{end}" for end in ("", "s"))
+        paths = [single] if entries(single) else programs_in(several)
+        if package.legacy and paths and "custom" not in package.validation:
+            # With no problem.yaml there is nothing to say otherwise.
+            if "default" in package.validation or (package.fields.exists and paths != [single]):
+                package.note(paths[0], "not used, since problem.yaml lacks `validation: custom`")
+                paths = []
+            else:
+                package.note(paths[0], "used, though there is no `validation: custom`")
+        elif paths and package.legacy == (paths == [single]):
+            usual = several if package.legacy else single
+            package.note(paths[0], f"this version of the format keeps it in {usual.name}/")
+        if not paths:
+            self._require_no_validator()
+        if len(paths) > 1 and (both := package.kinds & {"interactive", "multi-pass", "score"}):
+            raise InputError(several, f"not supported: several validators with `{min(both)}`")
+        return [Tool(self._tool_program(path), "kattis") for path in paths]
+
+    def _require_no_validator(self) -> None:
+        package = self._package
+        if needing := package.kinds & {"custom", "interactive", "multi-pass", "score"}:
+            key = "validation" if needing & package.validation else "type"
+            cause = f"`{min(needing)}` needs an output validator, and the package has none"
+            raise package.fields.error(key, cause)
+        for key, default in (("special_compare", "compare"), ("special_run", "run")):
+            if package.ini.get(key, "") not in ("", default):
+                cause = f"not supported: `{key}`, which names a program on a DOMjudge server"
+                raise InputError(package.folder / "domjudge-problem.ini", cause)
+
+    def input_validators(self) -> dict[Path, Tool]:
+        """By their place in the package. One that cannot run changes no verdict, and is noted."""
+        package, tools = self._package, {}
+        for name in ("input_validators", "input_format_validators"):
+            for path in programs_in(package.folder / name):
+                try:
+                    is_script = path.suffix == ".ctd" and path.is_file()
+                    program = self._checktestdata(path) if is_script else self._tool_program(path)
+                    tools[path] = Tool(program, "testlib" if is_script else "kattis")
+                except UnknownLanguageError as error:
+                    package.note(path, f"this input validator is not run: {error.message}")
+        return tools
+
+    def _checktestdata(self, script: Path) -> Program:
+        """The interpreter is copied in, so that it runs confined like any Python program."""
+        installed = find_spec("checktestdata")
+        if installed is None or installed.origin is None:
+            raise UnknownLanguageError(script, "it needs `pip install 'judge-harness[ctd]'`")
+        modules = sorted(Path(installed.origin).parent.glob("*.py"))
+        files = (
+            ("main.py", _CHECKTESTDATA_MAIN),
+            ("script.ctd", self._text(script).removeprefix(BOM_UTF8)),
+            *((f"checktestdata/{module.name}", module.read_bytes()) for module in modules),
+        )
+        return Program(script, "python", overlays=(Overlay(files),))
+
+    def _text(self, file: Path) -> bytes:
+        text = start_of(file, MOST_BYTES + 1)
+        if len(text) > MOST_BYTES:
+            raise InputError(file, f"the file is larger than {MOST_BYTES >> 20} MB")
+        return substituted(text, self._package.constants, file)
+
+    def intake(self) -> Intake:
+        package, overlays, room = self._package, [], 8 * MOST_BYTES
+        folders = filter(Path.is_dir, entries(package.folder / "include"))
+        for folder in sorted(folders, key=lambda folder: folder.name == "default"):
+            files = []
+            for file in files_in(folder, package.folder):
+                files.append((str(file.relative_to(folder)), self._text(file)))
+                if (room := room - len(files[-1][1])) < 0:
+                    raise InputError(folder.parent, f"larger than {8 * MOST_BYTES >> 20} MB")
+            languages = () if folder.name == "default" else _language_ids(folder.name)
+            overlays.append(Overlay(tuple(files), languages))
+        codes = [code for code in package.fields.words("languages") if code != "all"]
+        admission = Admission(
+            tuple(dict.fromkeys(one for code in codes for one in _language_ids(code))),
+            round(package.limits.number("code", 0) * 1024) or None,
+        )
+        return Intake(tuple(overlays), admission)
+
+
+def programs_in(folder: Path) -> list[Path]:
+    return [path for path in entries(folder) if path.is_dir() or path.suffix not in _NOT_PROGRAMS]
+
+
+def start_of(file: Path, size: int) -> bytes:
+    if not file.is_file():
+        raise InputError(file, "not a regular file")
+    with file.open("rb") as opened:
+        return opened.read(min(size, file.stat().st_size))
+
+
+def _language_ids(code: str) -> tuple[str, ...]:
+    return _LANGUAGE_IDS.get(code, (code,))

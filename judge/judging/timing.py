@@ -1,0 +1,77 @@
+"""Finding a time limit that a problem does not state, by timing its solutions."""
+
+import math
+import os
+
+from msgspec.structs import replace
+
+from judge.judging.cases import Case, prepare_cases
+from judge.judging.pool import Worker, Workers
+from judge.judging.reuse import case_keys
+from judge.judging.single import judge_test
+from judge.model.errors import InputError, JudgeError
+from judge.model.events import Progress
+from judge.model.problem import Problem
+from judge.model.verdict import Verdict
+from judge.programs.builder import CompileError, Plan
+from judge.programs.cache import key_of
+from judge.programs.toolchains import MissingToolchainError
+
+
+def with_inferred_time_limit(workers: Workers, problem: Problem) -> Problem:
+    """The problem itself where it states its limit. Call it before choosing among the tests.
+
+    The measurement is cached, so the limit stays put until the package or a compiler changes.
+    """
+    timing, session = problem.timing, workers.session
+    if timing is None:
+        return problem
+    trial = replace(problem, limits=timing.limits, timing=None)
+    cases = prepare_cases(workers, trial)
+    keys = case_keys(session, trial, cases)
+    times: list[float] = []
+    for done, (program, tests) in enumerate(timing.solutions):
+        try:
+            plan = session.builder.plan(program)
+        except MissingToolchainError:
+            continue
+        chosen = [case for name, case in cases.items() if name in tests]
+        key = key_of("timing", os.uname().nodename, plan.key, [keys[c.test.name] for c in chosen])
+        record = session.cache.read(key)
+        if record is None:
+            session.progress(Progress("finding the time limit", done, len(timing.solutions)))
+            slowest = _slowest(workers, trial, plan, chosen)
+            session.cache.write(key, [record := str(slowest).encode()])
+        if record != b"None":
+            times.append(float(record))
+    if not times:
+        raise InputError(
+            problem.folder,
+            "the problem states no time limit, and none of the solutions that would set it "
+            "passes a test here. State one, or pass --time-limit",
+        )
+    steps = max(math.ceil(max(times) * timing.factor / timing.step), 1)
+    limits = replace(problem.limits, time=round(steps * timing.step, 6))
+    return replace(problem, limits=limits, timing=None)
+
+
+def _slowest(workers: Workers, problem: Problem, plan: Plan, cases: list[Case]) -> float | None:
+    """None for a solution that does not compile, passes nothing or never ends. `verify` says so."""
+    try:
+        solution = workers.session.builder.build(workers.worker.sandbox, plan)
+    except CompileError:
+        return None
+    times: list[float] = []
+    verdicts: set[Verdict] = set()
+
+    def time(worker: Worker, case: Case) -> None:
+        result = judge_test(worker, problem, solution, case, explain=False)
+        if result.verdict is Verdict.JE:
+            raise JudgeError(plan.name, f"timing it on {case.test.name}: {result.message}")
+        times.append(result.time)
+        verdicts.add(result.verdict)
+
+    workers.for_each(time, cases, lambda _: Verdict.TLE not in verdicts)
+    if Verdict.TLE in verdicts or verdicts.isdisjoint((Verdict.AC, Verdict.PC)):
+        return None
+    return max(times)

@@ -1,0 +1,79 @@
+"""A working folder of its own, for a run that is handed files or may write some."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.judging.data import Data
+from judge.programs.cache import Cache, key_of, paths_under, remove
+from judge.sandbox.command import Command
+
+
+class WorkingFolder:
+    """Holds a copy of the built program, with the test's files laid over it."""
+
+    def __init__(self, path: str, *, writable: bool) -> None:
+        self._path = path
+        self._writable = writable
+        self._sizes = self._measure() if writable else {}
+
+    def entered(self, command: Command) -> Command:
+        return replace(
+            command,
+            cwd=self._path,
+            readable=(*command.readable, self._path),
+            writable=(self._path,) * self._writable,
+        )
+
+    @property
+    def given(self) -> int:
+        """The bytes that a writable folder started with."""
+        return sum(self._sizes.values())
+
+    def written(self) -> int:
+        sizes = self._measure() if self._writable else {}
+        return sum(max(size - self._sizes.get(path, 0), 0) for path, size in sizes.items())
+
+    def _measure(self) -> dict[str, int]:
+        sizes = {}
+        for path in paths_under(self._path):
+            # The program may have made a folder that it cannot be listed in.
+            os.chmod(path, 0o700)
+            if os.path.isfile(path):
+                sizes[path] = os.path.getsize(path)
+        return sizes
+
+
+@contextmanager
+def working_folder(
+    cache: Cache, program: str, files: Path | None, *, writable: bool
+) -> Iterator[WorkingFolder]:
+    """Fresh for every run, so that nothing carries over between tests or passes."""
+    path = cache.new_folder()
+    try:
+        shutil.copytree(program, path, dirs_exist_ok=True, symlinks=True)
+        for file in _files_under(files) if files else ():
+            copy = Path(path, os.path.relpath(file, files))
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with copy.open("wb") as opened:
+                opened.writelines(Data(file).chunks())
+        yield WorkingFolder(path, writable=writable)
+    finally:
+        remove(path)
+
+
+def digest_of_folder(folder: Path) -> str:
+    return key_of(
+        [
+            (os.fsencode(file.relative_to(folder)), Data(file).digest)
+            for file in _files_under(folder)
+        ]
+    )
+
+
+def _files_under(folder: Path) -> list[Path]:
+    return sorted(Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
