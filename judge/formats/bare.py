@@ -1,21 +1,88 @@
-"""A folder of NAME.in, each with NAME.ans or NAME.out."""
+"""Loose tests as they are downloaded: inputs and answers, with nothing to describe them."""
 
 import os
 from pathlib import Path
 
-from judge.formats.stored import stored_tests
+from judge.formats.markers import CLUTTER, format_among
+from judge.formats.pairing import Clash, Named, pair, shape
+from judge.formats.stored import natural_key, printable_name
 from judge.model.errors import InputError
-from judge.model.problem import Group, Problem
+from judge.model.problem import Group, Note, Problem, Test
+
+MOST_FILES = 500_000
+_PROBLEMS_NAMED = 5
 
 
 def load_bare(folder: Path) -> Problem:
-    inputs = [
-        name for name in os.listdir(folder) if name.lower().endswith(".in") and name[0] != "."
-    ]
-    if not inputs:
-        raise InputError(folder, "no tests: the folder holds neither spec.yaml nor any NAME.in")
-    tests = stored_tests(folder, inputs)
-    for test in tests:
-        if test.answer is None:
-            raise InputError(test.input, f"no answer: add {test.name}.ans or {test.name}.out")
-    return Problem(folder.resolve().name, folder, (Group("tests", 100.0, tuple(tests)),))
+    paths, problems = _files_under(folder)
+    try:
+        pairs, strays = pair(paths)
+    except Clash as clash:
+        cause = f"this and {clash.second} belong to one test in the same role: remove one of them"
+        raise InputError(folder / clash.first, cause) from None
+    notes = [Note(str(folder / path), "a problem of its own, left out") for path in problems]
+    # People keep an input.txt beside their code to try things on, and output.txt is what came out.
+    scratch = [one for one in pairs if _is_scratch(one[0])]
+    if 0 < len(scratch) < len(pairs):
+        pairs = [one for one in pairs if one not in scratch]
+        notes += [Note(str(folder / file.path), "not taken as a test") for file, _ in scratch]
+    if not pairs:
+        raise InputError(folder, _why_no_tests(problems))
+
+    pairs.sort(key=lambda one: (natural_key(one[0].path), one[0].path))
+    tests = []
+    for file, answer in pairs:
+        if answer is None:
+            raise InputError(folder / file.path, f"no answer: add {_answer_for(file, pairs)}")
+        lower = file.name.lower()
+        sample = "sample" in lower or "example" in lower
+        tests.append(Test(printable_name(file.name), folder / file.path, folder / answer, sample))
+    series = {shape(answer or "") for _, answer in pairs} if strays else set()
+    for stray in strays:
+        if shape(stray) in series:
+            raise InputError(folder / stray, "this answer has no input")
+        notes.append(Note(str(folder / stray), "this looks like an answer, and has no input"))
+    group = Group("tests", 100.0, tuple(tests))
+    return Problem(folder.resolve().name, folder, (group,), notes=tuple(notes))
+
+
+def _files_under(folder: Path) -> tuple[list[str], list[str]]:
+    """Relative paths of the files, and of the folders that are problems themselves."""
+    files: list[str] = []
+    problems = []
+    seen = {os.path.realpath(folder)}
+    waiting = [""]
+    while waiting:
+        prefix = waiting.pop()
+        with os.scandir(folder / prefix) as listing:
+            entries = [one for one in listing if one.name[0] != "." and one.name not in CLUTTER]
+        if prefix and format_among(folder / prefix, (entry.name for entry in entries)):
+            problems.append(prefix[:-1])
+            continue
+        for entry in entries:
+            if not entry.is_dir():
+                files.append(prefix + entry.name)
+            elif (real := os.path.realpath(entry)) not in seen:
+                seen.add(real)
+                waiting.append(f"{prefix}{entry.name}/")
+        if len(files) + len(seen) > MOST_FILES:
+            raise InputError(folder, f"it holds more than {MOST_FILES:,} files: name the tests")
+    return files, sorted(problems, key=natural_key)
+
+
+def _is_scratch(file: Named) -> bool:
+    return file.name.lower() in ("in", "input") and not file.path.lower().endswith(".in")
+
+
+def _why_no_tests(problems: list[str]) -> str:
+    if not problems:
+        return "no tests: found no spec.yaml, no package, and no pair such as 1.in and 1.out"
+    more = ", ..." * (len(problems) > _PROBLEMS_NAMED)
+    return f"name one of the problems in it: {', '.join(problems[:_PROBLEMS_NAMED])}{more}"
+
+
+def _answer_for(file: Named, pairs: list[tuple[Named, str | None]]) -> str:
+    for other, answer in pairs:
+        if answer and shape(other.path) == shape(file.path):
+            return f"one, as {other.path} has {answer}"
+    return f"{file.name}.ans or {file.name}.out"

@@ -3,26 +3,85 @@
 import os
 from pathlib import Path
 
-from judge.formats.spec import FILE_NAME
+from msgspec.structs import replace
+
+from judge.formats.markers import CLUTTER, MARKERS, format_among
 from judge.model.errors import InputError
-from judge.model.problem import Problem
+from judge.model.problem import Note, Problem
+
+_ZIP_SUFFIXES = (".zip", ".kpp")
 
 
 def load(path: str | os.PathLike[str]) -> Problem:
     """Reads a problem without running any of its programs. Raises InputError."""
-    folder = Path(path)
+    place = Path(path)
     try:
-        if folder.is_file() and folder.name.lower() == FILE_NAME:
-            folder = folder.parent
-        if folder.is_file():
-            raise InputError(folder, "a problem is a folder, and this is a file")
-        for name in sorted(os.listdir(folder), reverse=True):
-            if name.lower() in (FILE_NAME, "spec.yml"):
-                from judge.formats.native import load_native
+        if not place.is_file():
+            return _load_folder(place)
+        if place.name.lower() in MARKERS:
+            return _load_folder(place.parent)
+        if place.suffix.lower() in _ZIP_SUFFIXES:
+            return _load_zip(place)
+        raise InputError(place, "a problem is a folder or a zip, and this is another kind of file")
+    except OSError as error:
+        raise InputError(error.filename or place, error.strerror or str(error)) from None
 
-                return load_native(folder / name)
+
+def _load_folder(folder: Path) -> Problem:
+    found = format_among(folder, os.listdir(folder))
+    if found is None:
         from judge.formats.bare import load_bare
 
         return load_bare(folder)
-    except OSError as error:
-        raise InputError(error.filename or folder, error.strerror or str(error)) from None
+    kind, marker = found
+    if kind == "native":
+        from judge.formats.native import load_native
+
+        return load_native(marker)
+
+    from judge.formats.archive import refuse_outside_links
+
+    refuse_outside_links(folder)
+    if kind == "kattis":
+        from judge.formats.kattis import load_kattis
+
+        return load_kattis(folder)
+    if kind == "polygon":
+        from judge.formats.polygon import load_polygon
+
+        return load_polygon(marker)
+    from judge.formats.library_checker import load_library_checker
+
+    return load_library_checker(folder)
+
+
+def _load_zip(archive: Path) -> Problem:
+    from judge.formats.archive import unpacked
+
+    contents = unpacked(archive)
+    for entry in contents.refused:
+        raise InputError(archive, f"the entry {entry.name} is refused: {entry.reason}")
+
+    def in_archive(text: str) -> str:
+        return text.replace(str(contents.folder), str(archive))
+
+    folder = _top_folder(contents.folder)
+    try:
+        problem = _load_folder(folder)
+    except InputError as error:
+        raise InputError(in_archive(error.where), in_archive(error.message)) from None
+    notes = tuple(Note(in_archive(note.where), in_archive(note.message)) for note in problem.notes)
+    unnamed = problem.name == contents.folder.name
+    return replace(problem, name=archive.stem if unnamed else problem.name, notes=notes)
+
+
+def _top_folder(folder: Path) -> Path:
+    """Looks through folders that only wrap another."""
+    while True:
+        names = [name for name in os.listdir(folder) if name[0] != "." and name not in CLUTTER]
+        if len(names) != 1 or format_among(folder, names):
+            return folder
+        inner = folder / names[0]
+        if inner.is_symlink() or not inner.is_dir():
+            return folder
+        folder = inner

@@ -16,6 +16,11 @@ def natural_key(name: str) -> list[tuple[int, str]]:
     return [(int(digits or -1), rest) for digits, rest in parts]
 
 
+def printable_name(name: str) -> str:
+    """A file's name need not be UTF-8, and a test's must be."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
 def stored_tests(folder: Path, inputs: Iterable[str]) -> list[Test]:
     """Tests for these paths, relative to `folder`, each with the answer that lies beside it."""
     listings: dict[str, dict[str, str]] = {}
@@ -29,7 +34,7 @@ def stored_tests(folder: Path, inputs: Iterable[str]) -> list[Test]:
         answer = next(filter(None, beside), None)
         tests.append(
             Test(
-                os.fsencode(name).decode(errors="backslashreplace"),
+                printable_name(name),
                 folder / path,
                 folder / os.path.join(parent, answer) if answer else None,
             )

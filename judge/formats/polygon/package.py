@@ -1,0 +1,201 @@
+"""A Polygon package as a Problem."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+from xml.etree.ElementTree import Element
+
+from msgspec.structs import replace
+
+from judge.formats.polygon.descriptor import Descriptor
+from judge.formats.polygon.programs import Programs, mentions
+from judge.formats.polygon.testsets import (
+    FULL_PACKAGE,
+    Listed,
+    has_points,
+    listed_tests,
+    scored_groups,
+)
+from judge.model.comparison import Comparison
+from judge.model.limits import Limits
+from judge.model.problem import Group, Intake, NamedFiles, Note, Problem, Test, Tool
+from judge.parsing.units import parse_bytes, parse_seconds
+
+N = TypeVar("N", int, float)
+
+_MAIN_TESTSET = "tests"
+# An older testlib takes further arguments for a file to write its report to.
+_ASKS_FOR_GROUP = re.compile(rb"\bchecker\s*\.\s*(group|testset)\s*\(")
+_ANSWER_IN_CPP = re.compile(rb"\bans\b|\bargv\s*\[\s*[^\]\s]|#\s*include\s*\"(?!testlib\.h)")
+_ANSWER_ELSEWHERE = re.compile(rb"(?i)ans|arg")
+
+
+def load_polygon(problem_xml: Path) -> Problem:
+    descriptor = Descriptor(problem_xml)
+    root, programs = descriptor.root, Programs(descriptor)
+    judging = descriptor.child(root, "judging")
+    if descriptor.number(judging, "run-count") > 1:
+        raise descriptor.error(judging, "`run-count`, several runs on one test, is not supported")
+    listed = {one: listed_tests(descriptor, one, programs) for one in judging.iterfind("testset")}
+    listed = {testset: tests for testset, tests in listed.items() if tests}
+    if not listed:
+        raise descriptor.error(judging, "the package lists no tests")
+    main = next((one for one in listed if one.get("name") == _MAIN_TESTSET), next(iter(listed)))
+    checker, interactor = (
+        None if element is None else programs.tool(element)
+        for element in (root.find("assets/checker"), root.find("assets/interactor"))
+    )
+    if checker is None:
+        programs.notes.append(Note(str(problem_xml), "no checker is named: tokens are compared"))
+    tells_group = bool(checker and mentions(checker.program, _ASKS_FOR_GROUP))
+    if tells_group and interactor:
+        cause = "a checker that asks for the test's group is not supported with an interactor"
+        raise descriptor.error(judging, cause)
+    model = programs.model()
+    in_percent = judging.get("treat-points-from-checker-as-percent", "").lower() == "true"
+
+    def finished(test: Test) -> Test:
+        # A stored answer may belong to another compiler's idea of the generated input.
+        stale = model and not interactor and not isinstance(test.input, Path)
+        return replace(
+            test,
+            answer=None if stale else test.answer,
+            checker_args=test.validator_args * tells_group,
+            full_score=100.0 if in_percent else test.full_score,
+        )
+
+    groups = [
+        replace(group, tests=tuple(map(finished, group.tests)))
+        for group in _groups(descriptor, listed, main)
+    ]
+    tests = [test for group in groups for test in group.tests]
+    _require_distinct(descriptor, judging, [test.name for test in tests], "tests")
+    _require_distinct(descriptor, judging, [group.name for group in groups], "groups")
+    solutions = programs.solutions(_parts(listed), frozenset(test.name for test in tests))
+    problem = Problem(
+        name=_name(descriptor),
+        folder=descriptor.folder,
+        groups=tuple(groups),
+        limits=_common_limits(descriptor, list(listed)),
+        checker=checker or Comparison(),
+        validators=tuple(map(programs.tool, _validators(root))),
+        interactor=interactor,
+        io=_named_files(descriptor, judging, interactor),
+        model=model,
+        solutions=tuple(solutions),
+        notes=tuple(programs.notes),
+        intake=Intake(programs.graders) if programs.graders else None,
+        published=all(isinstance(test.input, Path) for test in tests),
+    )
+    _require_answers(descriptor, judging, problem)
+    return problem
+
+
+def _name(descriptor: Descriptor) -> str:
+    names = {
+        one.get("language"): one.get("value") for one in descriptor.root.iterfind("names/name")
+    }
+    name = names.get("english") or next(iter(names.values()), None)
+    return name or descriptor.root.get("short-name") or descriptor.folder.resolve().name
+
+
+def _validators(root: Element) -> list[Element]:
+    return root.findall("assets/validators/validator") + root.findall("assets/validator")
+
+
+def _groups(
+    descriptor: Descriptor, listed: dict[Element, list[Listed]], main: Element
+) -> list[Group]:
+    """Other test sets, such as pretests, count for the verdict and not for the score."""
+    groups = []
+    for testset, members in listed.items():
+        scored = has_points(descriptor, testset)
+        if scored and testset is main:
+            groups += scored_groups(descriptor, testset, members)
+        elif scored and not has_points(descriptor, main) and testset.get("name") != "pretests":
+            raise descriptor.error(testset, "points outside the main test set are not supported")
+        else:
+            tests = tuple(replace(one.test, weight=1.0) for one in members)
+            groups.append(
+                Group(testset.get("name", _MAIN_TESTSET), 100.0 * (testset is main), tests)
+            )
+    return groups
+
+
+def _parts(listed: dict[Element, list[Listed]]) -> dict[tuple[str, str], frozenset[str]]:
+    parts: dict[tuple[str, str], set[str]] = {}
+    for testset, members in listed.items():
+        for one in members:
+            for part in (("testset", testset.get("name", "")), ("group", one.group)):
+                parts.setdefault(part, set()).add(one.test.name)
+    return {part: frozenset(names) for part, names in parts.items()}
+
+
+def _require_distinct(
+    descriptor: Descriptor, judging: Element, names: list[str], kind: str
+) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise descriptor.error(judging, f"two {kind} are named {name!r}")
+        seen.add(name)
+
+
+def _common_limits(descriptor: Descriptor, testsets: list[Element]) -> Limits:
+    def limit(testset: Element, tag: str, parse: Callable[[str], N], unit: str) -> N:
+        element = descriptor.child(testset, tag)
+        try:
+            return parse(f"{descriptor.number(element):.0f}{unit}")
+        except ValueError as error:
+            raise descriptor.error(element, str(error)) from None
+
+    first, *others = (
+        Limits(
+            limit(testset, "time-limit", parse_seconds, "ms"),
+            limit(testset, "memory-limit", parse_bytes, "B"),
+        )
+        for testset in testsets
+    )
+    for testset, limits in zip(testsets[1:], others, strict=True):
+        if limits != first:
+            raise descriptor.error(testset, "test sets with different limits are not supported")
+    return first
+
+
+def _named_files(descriptor: Descriptor, judging: Element, interactor: Tool | None) -> NamedFiles:
+    given = (judging.get("input-file", ""), judging.get("output-file", ""))
+    names = [None if name in ("", "stdin", "stdout") else name for name in given]
+    for name in filter(None, names):
+        if "/" in name or name in (".", "..") or names[0] == names[1]:
+            cause = f"the input and the output need plain names that differ, not {name!r}"
+            raise descriptor.error(judging, cause)
+        if interactor:
+            raise descriptor.error(judging, "named files are not supported with an interactor")
+    return NamedFiles(*names)
+
+
+def _require_answers(descriptor: Descriptor, judging: Element, problem: Problem) -> None:
+    lacking = next((test for test in problem.tests if test.answer is None), None)
+    if lacking is None:
+        return
+    if problem.interactor:
+        if not _reads_answers(problem):
+            return
+        cause = "making the answers of an interactive problem is not supported"
+    elif problem.model is None:
+        cause = "there is no main solution to write it"
+    else:
+        return
+    raise descriptor.error(judging, f"{lacking.name} has no answer, and {cause}: {FULL_PACKAGE}")
+
+
+def _reads_answers(problem: Problem) -> bool:
+    """Errs towards yes. Only with testlib.h is there a short list of ways to reach the answer."""
+    programs = [
+        one.program for one in (problem.checker, problem.interactor) if isinstance(one, Tool)
+    ]
+    return any(
+        mentions(one, _ANSWER_IN_CPP if one.language == "cpp" else _ANSWER_ELSEWHERE)
+        for one in programs
+    )
