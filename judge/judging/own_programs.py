@@ -19,6 +19,7 @@ from judge.sandbox.sandbox import Sandbox
 
 _PACKAGE = Path(__file__).parents[1]
 _GUEST_MAIN = "judge_guest.py"
+_GUEST_SCRIPTS = (_GUEST_MAIN, "judge_stress.py", "judge_draws.py")
 # What `import judge` gives a problem's Python program.
 _GUEST_PACKAGE = b"from judge.checking.reader import Reader, ReadError, WrongAnswer\n"
 _GUEST_MODULES = ("checking/reader.py", "sandbox/launcher/wire.py", "judging/guest/functions.py")
@@ -93,7 +94,7 @@ class OwnProgram:
 @cache
 def _guest_files() -> dict[str, bytes]:
     return {
-        _GUEST_MAIN: (_PACKAGE / "judging/guest" / _GUEST_MAIN).read_bytes(),
+        **{name: (_PACKAGE / "judging/guest" / name).read_bytes() for name in _GUEST_SCRIPTS},
         "judge/__init__.py": _GUEST_PACKAGE,
         **{f"judge/{name}": (_PACKAGE / name).read_bytes() for name in _GUEST_MODULES},
     }

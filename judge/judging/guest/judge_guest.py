@@ -1,7 +1,7 @@
 """judge_guest.py MODE SCRIPT BYTECODE SEED FOLDERS ARG...: starts a problem's Python program.
 
-MODE is `main` to run it as a script, or the name of the function to call in it. FOLDERS are added
-to the import path.
+MODE is `main` to run it as a script, a mode of judge_stress.py, or the name of the function to call
+in it. FOLDERS are added to the import path.
 """
 
 from __future__ import annotations
@@ -16,21 +16,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_STRESS_MODES = ("once", "replay", "batch")
+_plain_seed, _plain_bits = random.Random.seed, random.Random.getrandbits
+
 
 def make_repeatable(seed: int) -> None:
     """Gives the same draws on every run to a program that seeds from the system, or not at all."""
     random.seed(seed)
-    plain_seed = random.Random.seed
     draws = 0
 
     def entropy(size: int) -> bytes:
         nonlocal draws
         draws += 1
-        bits = random.Random(seed << 64 | draws).getrandbits(8 * size) if size else 0
+        bits = _plain_bits(random.Random(seed << 64 | draws), 8 * size) if size else 0
         return bits.to_bytes(size, "little")
 
     def seed_generator(self: random.Random, a: Any = None, version: int = 2) -> None:
-        plain_seed(self, int.from_bytes(entropy(16), "little") if a is None else a, version)
+        _plain_seed(self, int.from_bytes(entropy(16), "little") if a is None else a, version)
 
     # NumPy, `secrets` and `uuid` seed themselves through these.
     os.urandom = vars(random)["_urandom"] = entropy
@@ -49,7 +51,8 @@ def execute(script: str, bytecode: str, name: str) -> dict[str, Any]:
 
 
 def show_their_frames(kind: type[BaseException], error: BaseException, trace: Any) -> None:
-    while trace and trace.tb_frame.f_globals is globals():
+    ours = os.path.dirname(__file__)
+    while trace and trace.tb_frame.f_globals.get("__file__", "").startswith(ours):
         trace = trace.tb_next
     sys.__excepthook__(kind, error.with_traceback(trace), trace)
 
@@ -58,14 +61,23 @@ def main(mode: str, script: str, bytecode: str, seed: str, folders: str, *args: 
     make_repeatable(int(seed))
     sys.dont_write_bytecode = True
     sys.argv = [script, *args]
-    if mode != "main":
-        # Before a module of the problem's can shadow one that this needs.
+    # Before a module of the problem's can shadow one that these need.
+    if mode in _STRESS_MODES:
+        # Not left among the modules, where one more would make the process end in the slow way.
+        __import__("judge_stress")
+        stress = sys.modules.pop("judge_stress")
+    elif mode != "main":
         from judge.judging.guest import functions
     sys.path.insert(1, os.path.dirname(script))
     sys.path += folders.split(os.pathsep)
     if mode == "main":
         sys.excepthook = show_their_frames
         execute(script, bytecode, "__main__")
+    elif mode in _STRESS_MODES:
+        sys.excepthook = show_their_frames
+        stress.serve(
+            mode, int(seed), make_repeatable, lambda: execute(script, bytecode, "__main__")
+        )
     else:
         functions.serve(mode, lambda: execute(script, bytecode, "problem_program"), args)
 

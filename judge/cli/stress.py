@@ -1,0 +1,117 @@
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.report.output import print_json, print_lines
+from judge.report.progress import ProgressDisplay
+from judge.report.stress import stress_lines, warning_lines
+from judge.workflows.stress import SEARCH_SECONDS, SHRINK_SECONDS, stress
+from judge.workflows.stressing.generating import SEEDS
+
+# What decides the verdict of one input.
+_JUDGING = ("brute", "validator", "checker", "interactor", "protocol", "tolerance")
+
+
+def _file_option(*names: str, help: str) -> Callable[[options.F], options.F]:
+    return click.option(*names, type=options.PATH, metavar="FILE", help=help)
+
+
+@click.command("stress")
+@click.argument("paths", nargs=-1, type=options.PATH, metavar="[PROBLEM] SUBMISSION")
+@click.option("--gen", "generator", metavar="LINE", help="A generator, such as 'gen.py {seed}'.")
+@_file_option("--brute", help="A solution to trust.")
+@_file_option("--validator", help="Vouches for inputs, and lets any generator's test be shrunk.")
+@_file_option("--checker", help="For a problem with several right answers.")
+@_file_option("--interactor", help="For an interactive problem.")
+@click.option("--protocol", metavar="NAME", help="Of those two: function, testlib, kattis or cms.")
+@click.option("--tolerance", type=float, metavar="ERROR", help="Allowed in numbers, such as 1e-6.")
+@click.option("--ignore-case", is_flag=True, help="Let YES equal yes.")
+@click.option("-n", "--iterations", type=int, metavar="N", help="Stop after this many tests.")
+@click.option(
+    "--time",
+    "seconds",
+    metavar="TIME",
+    help=f"Stop after this long. [default: {SEARCH_SECONDS:g}s, unless -n is given]",
+)
+@click.option("--seed", type=int, default=1, metavar="S", help="The first seed. [default: 1]")
+@_file_option("--input", "input_file", help="Judge this one input, and generate none.")
+@click.option("--slowest", is_flag=True, help="Look for the input that takes longest.")
+@click.option(
+    "--no-shrink", "shrink", flag_value=False, default=True, help="Keep the first failure."
+)
+@click.option(
+    "--shrink-time",
+    "shrink_seconds",
+    default=f"{SHRINK_SECONDS:g}s",
+    metavar="TIME",
+    show_default=True,
+    help="The most to spend on shrinking.",
+)
+@click.option(
+    "--out",
+    type=options.PATH,
+    default="counterexamples",
+    metavar="DIR",
+    show_default=True,
+    help="Where the test is written.",
+)
+@click.option("--save", is_flag=True, help="Also add the test to the problem.")
+@options.submission_options
+@options.running_options
+def command(paths: tuple[str, ...], as_json: bool, **chosen: Any) -> int:
+    """Find a test that a submission fails, and shrink it.
+
+    A PROBLEM brings its own generator, validator, trusted solution and checker. Without one, name
+    your scripts with --gen and --brute.
+
+    \b
+    Examples:
+      judge stress problems/array-recovery sub.py
+      judge stress sub.py --gen 'gen.py {seed}' --brute brute.py
+    """
+    if len(paths) not in (1, 2):
+        raise click.UsageError("Expected SUBMISSION, or PROBLEM and SUBMISSION.")
+    problem = paths[0] if len(paths) == 2 else None
+    with _stopping_on_ctrl_c() as stop, ProgressDisplay() as progress:
+        result = stress(problem, paths[-1], on_progress=progress, stop=stop, **chosen)
+    if as_json:
+        print_json(result)
+    else:
+        next_seed = None if chosen["input_file"] else (chosen["seed"] + result.iterations) % SEEDS
+        again = ["judge", "stress", *paths, *_repeated(chosen, needs_generator=not result.saved)]
+        print_lines(stress_lines(result, again, next_seed))
+    if result.warnings:
+        print_lines(warning_lines(result), to_stderr=True)
+    if result.found:
+        return 1
+    return 128 + signal.SIGINT if result.interrupted else 0
+
+
+def _repeated(chosen: dict[str, Any], *, needs_generator: bool) -> list[str]:
+    given = {f"--{name}": chosen[name] for name in _JUDGING}
+    given["--gen"] = chosen["generator"] if needs_generator else None
+    words = [word for name, value in given.items() if value is not None for word in (name, value)]
+    words += ["--ignore-case"] * chosen["ignore_case"] + ["--slowest"] * chosen["slowest"]
+    limits = (chosen[name] for name in ("time_limit", "memory_limit", "language", "sandbox"))
+    return [*map(str, words), *options.repeated_options(*limits)]
+
+
+@contextmanager
+def _stopping_on_ctrl_c() -> Iterator[threading.Event]:
+    """The first Ctrl-C asks for the result so far, and a second gives up on it."""
+    stop = threading.Event()
+
+    def ask_to_stop(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        stop.set()
+
+    before = signal.signal(signal.SIGINT, ask_to_stop)
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -1,0 +1,256 @@
+"""`judge stress`: look for a test that a submission fails, and make it small."""
+
+import math
+import threading
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.judging.data import Data
+from judge.judging.session import Session
+from judge.model.comparison import Comparison
+from judge.model.errors import InputError
+from judge.model.events import Listener
+from judge.model.limits import GENERATOR_LIMITS, MB
+from judge.model.problem import Generator, Problem, Tool
+from judge.model.program import Program
+from judge.model.stress import StressResult
+from judge.parsing.units import parse_seconds
+from judge.programs.builder import CompileError, Plan
+from judge.programs.executable import Executable
+from judge.workflows.run import PathLike, loaded, with_limits
+from judge.workflows.stressing.crew import Crew
+from judge.workflows.stressing.examining import Examiner, Finding
+from judge.workflows.stressing.generating import SEEDS, Sample, Source
+from judge.workflows.stressing.hunting import Hunt
+from judge.workflows.stressing.scripts import Scripts, generators_of_tests, with_comparison
+
+SEARCH_SECONDS = SHRINK_SECONDS = 10.0
+# For the generator and the brute force, unless the problem sets a time of its own.
+_LEAST_HELPER_SECONDS, _HELPER_TIME_FACTOR = 10.0, 5
+_LARGEST_TEST = 256 * MB
+
+
+def stress(
+    problem: Problem | PathLike | None,
+    submission: PathLike,
+    *,
+    generator: PathLike | None = None,
+    brute: PathLike | None = None,
+    validator: PathLike | None = None,
+    checker: PathLike | None = None,
+    interactor: PathLike | None = None,
+    protocol: str | None = None,
+    tolerance: float | None = None,
+    ignore_case: bool = False,
+    iterations: int | None = None,
+    seconds: str | float | None = None,
+    seed: int = 1,
+    input_file: PathLike | None = None,
+    slowest: bool = False,
+    shrink: bool = True,
+    shrink_seconds: str | float = SHRINK_SECONDS,
+    out: PathLike | None = None,
+    save: bool = False,
+    time_limit: str | float | None = None,
+    memory_limit: str | float | None = None,
+    language: str | None = None,
+    jobs: int | None = None,
+    sandbox: bool = True,
+    on_progress: Listener | None = None,
+    stop: threading.Event | None = None,
+) -> StressResult:
+    """Judges a submission on generated tests until one fails, and shrinks that one.
+
+    `problem` may be None where `generator`, a line such as "gen.py {seed}", and `brute` are given.
+    The test is written to the folder `out`, if any, and `save` adds it to the problem. Setting
+    `stop` ends the call with what it has so far. Raises InputError or JudgeError, also where a
+    program other than the submission fails.
+    """
+    if iterations is not None and iterations < 1:
+        raise InputError("iterations", f"expected 1 or more, found {iterations}")
+    if not 0 <= seed < SEEDS:
+        raise InputError("seed", f"expected a number from 0 to {SEEDS - 1}, found {seed}")
+    if save and problem is None:
+        raise InputError("--save", "there is no problem to add the test to")
+    usual_seconds = math.inf if iterations else SEARCH_SECONDS
+    seconds = usual_seconds if seconds is None else _duration(seconds, "time")
+    shrink_seconds = _duration(shrink_seconds, "shrink time")
+
+    stored = None if problem is None else loaded(problem)
+    scripts = Scripts(stored.folder if stored else None)
+    task = with_limits(stored or Problem("", Path(submission), ()), time_limit, memory_limit)
+    if validator:
+        task = replace(task, validators=(scripts.tool(validator, "validate"),))
+    if checker:
+        task = replace(task, checker=scripts.tool(checker, "check", protocol))
+    if interactor:
+        task = replace(task, interactor=scripts.tool(interactor, "interact", protocol))
+    task = _with_helper_limits(with_comparison(task, tolerance, ignore_case))
+    generators = [scripts.generator(generator)] if generator else _generators(task, slowest)
+    if not generators and not input_file:
+        raise InputError(task.folder, "no generator: name one, as in --gen 'gen.py {seed}'")
+    checks = not slowest or brute is not None
+    trusted = scripts.program(brute) if brute else None
+    if checks and not brute:
+        trusted = _trusted_solution(task, small_tests=bool(generator or task.stress_generator))
+    if task.interactor:
+        trusted = None
+
+    stop = stop or threading.Event()
+    with Session(jobs, sandbox=sandbox, on_progress=on_progress) as session:
+        session.hide(task)
+        crew, source = Crew(session, stop), Source(generators, task.generator_limits)
+        plan = session.builder.plan(Program(Path(submission), language))
+        helpers = [] if input_file else [one.program for one in generators]
+        executable = _build(crew, plan, task, [*helpers, *filter(None, [trusted])])
+        if executable is None:
+            return StressResult(False, 0, 0.0, interrupted=True)
+        examiner = Examiner(task, executable, trusted, checks=checks)
+        if input_file:
+            result, finding = _examine_file(crew, examiner, Path(input_file))
+        else:
+            result, finding = _search(crew, source, examiner, seed, iterations, seconds, slowest)
+            if finding and shrink and not slowest:
+                from judge.workflows.stressing import shrinking
+
+                finding, how = shrinking.shrink(crew, source, examiner, finding, shrink_seconds)
+                result = replace(result, shrinking=how)
+        if finding:
+            told = crew.first(examiner.with_transcript, [finding])
+            finding = told[1] if told else finding
+            result = _describing(result, finding)
+            stem = Path(submission).resolve().stem + "-slowest" * slowest
+            if out is not None and not input_file:
+                result = _saved(result, Path(out), stem, finding)
+            if save and stored:
+                result = _added(result, session, examiner, stored, finding)
+        return replace(result, interrupted=stop.is_set())
+
+
+def _duration(value: str | float, where: str) -> float:
+    try:
+        return parse_seconds(value)
+    except ValueError as error:
+        raise InputError(where, str(error)) from None
+
+
+def _with_helper_limits(problem: Problem) -> Problem:
+    limits = problem.generator_limits
+    if limits.time == GENERATOR_LIMITS.time:
+        seconds = max(_LEAST_HELPER_SECONDS, _HELPER_TIME_FACTOR * problem.limits.time)
+        limits = replace(limits, time=seconds)
+    return replace(problem, generator_limits=replace(limits, output=_LARGEST_TEST))
+
+
+def _generators(problem: Problem, slowest: bool) -> list[Generator]:
+    """The one for stress tests makes small inputs, on which nothing is slow."""
+    small = [problem.stress_generator] if problem.stress_generator else []
+    large = generators_of_tests(problem)
+    return (large or small) if slowest else (small or large)
+
+
+def _trusted_solution(problem: Problem, *, small_tests: bool) -> Program | None:
+    trusted = (problem.brute or problem.model) if small_tests else (problem.model or problem.brute)
+    if trusted is None and isinstance(problem.checker, Comparison) and not problem.interactor:
+        raise InputError(problem.folder, "nothing to compare with: name a solution with --brute")
+    return trusted
+
+
+def _build(crew: Crew, plan: Plan, problem: Problem, helpers: list[Program]) -> Executable | None:
+    """Everything at once, before the clock starts. None if interrupted."""
+    tools = (problem.checker, problem.interactor, *problem.validators)
+    helpers = [*helpers, *(tool.program for tool in tools if isinstance(tool, Tool))]
+    session = crew.session
+    builds = [lambda sandbox: session.builder.build(sandbox, plan)]
+    builds += [session.own_program(one).executable for one in dict.fromkeys(helpers)]
+    try:
+        crew.first(lambda worker, build: build(worker.sandbox) and None, builds)
+    except CompileError as error:
+        raise InputError(plan.name, f"does not compile:\n{error}") from None
+    return None if crew.halted else builds[0](session.sandbox)
+
+
+def _search(
+    crew: Crew,
+    source: Source,
+    examiner: Examiner,
+    seed: int,
+    iterations: int | None,
+    seconds: float,
+    slowest: bool,
+) -> tuple[StressResult, Finding | None]:
+    from judge.workflows.stressing.slowest import SlowestHunt
+
+    hunt = (SlowestHunt if slowest else Hunt)(crew, source, examiner, seed)
+    began = time.monotonic()
+    finding = hunt.run(iterations, seconds)
+    elapsed = round(time.monotonic() - began, 3)
+    warnings = () if finding or slowest or not hunt.repetition else (hunt.repetition,)
+    result = StressResult(finding is not None, hunt.iterations, elapsed, warnings=warnings)
+    if isinstance(hunt, SlowestHunt):
+        finding = finding or hunt.slowest
+    # A slow test that was made by changing draws has no seed of its own.
+    if finding and not finding.sample.draws:
+        result = replace(result, seed=finding.sample.seed)
+    return result, finding
+
+
+def _examine_file(
+    crew: Crew, examiner: Examiner, file: Path
+) -> tuple[StressResult, Finding | None]:
+    with Data(file).view() as whole:
+        if len(whole) > _LARGEST_TEST:
+            raise InputError(file, f"a test may take at most {_LARGEST_TEST // MB} MB")
+    sample = Sample(b"".join(Data(file, tidy=examiner.problem.tidy_tests).chunks()))
+    began = time.monotonic()
+    done = crew.first(lambda worker, one: examiner.examine(worker, one, validate=True), [sample])
+    elapsed = round(time.monotonic() - began, 3)
+    if done is None:
+        return StressResult(False, 0, elapsed), None
+    return StressResult(done[1].failed, 1, elapsed, saved=file), done[1]
+
+
+def _describing(result: StressResult, finding: Finding) -> StressResult:
+    answer = finding.answer
+    return replace(
+        result,
+        verdict=finding.result.verdict,
+        input=finding.sample.text.decode(errors="backslashreplace"),
+        answer=None if answer is None else answer.decode(errors="backslashreplace"),
+        test=finding.result,
+    )
+
+
+def _saved(result: StressResult, folder: Path, stem: str, finding: Finding) -> StressResult:
+    """A test that cannot be written is still worth showing."""
+    from judge.workflows.stressing.saving import save
+
+    try:
+        return replace(result, saved=save(folder, stem, finding)[0])
+    except OSError as error:
+        warning = f"the test was not saved in {folder}: {error.strerror}"
+        return replace(result, warnings=(*result.warnings, warning))
+
+
+def _added(
+    result: StressResult, session: Session, examiner: Examiner, problem: Problem, finding: Finding
+) -> StressResult:
+    from judge.workflows.stressing.saving import add_to_problem
+
+    worker = session.worker
+    try:
+        if finding.answer is None and not problem.model and not problem.interactor:
+            if problem.brute:
+                answer = examiner.answer(worker, finding.sample, problem.brute)
+                finding = replace(finding, answer=answer)
+            elif isinstance(problem.checker, Comparison):
+                raise InputError(problem.folder, "it needs an answer: name a solution with --brute")
+        path = add_to_problem(
+            problem, finding, lambda test: not examiner.refusal(worker, finding.sample, test)
+        )
+    except (InputError, OSError) as error:
+        warning = f"the test was not added to the problem: {error}"
+        return replace(result, warnings=(*result.warnings, warning))
+    return replace(result, added=path)

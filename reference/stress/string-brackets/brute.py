@@ -1,0 +1,5 @@
+input()
+s = input()
+while "()" in s or "[]" in s:
+    s = s.replace("()", "").replace("[]", "")
+print("NO" if s else "YES")

@@ -1,0 +1,2 @@
+text, pattern = input(), input()
+print(sum(text.startswith(pattern, at) for at in range(len(text))))

@@ -1,0 +1,2 @@
+# Wrong: misses occurrences that overlap.
+print(input().count(input()))
