@@ -1,6 +1,7 @@
 """`judge stress`: look for a test that a submission fails, and make it small."""
 
 import math
+import os
 import threading
 import time
 from pathlib import Path
@@ -9,11 +10,13 @@ from msgspec.structs import replace
 
 from judge.judging.data import Data
 from judge.judging.session import Session
+from judge.judging.submission import as_submitted
+from judge.judging.timing import with_inferred_time_limit
 from judge.model.comparison import Comparison
 from judge.model.errors import InputError
 from judge.model.events import Listener
 from judge.model.limits import GENERATOR_LIMITS, MB
-from judge.model.problem import Generator, Problem, Tool
+from judge.model.problem import Problem, Tool
 from judge.model.program import Program
 from judge.model.stress import StressResult
 from judge.parsing.units import parse_seconds
@@ -24,7 +27,7 @@ from judge.workflows.stressing.crew import Crew
 from judge.workflows.stressing.examining import Examiner, Finding
 from judge.workflows.stressing.generating import SEEDS, Sample, Source
 from judge.workflows.stressing.hunting import Hunt
-from judge.workflows.stressing.scripts import Scripts, generators_of_tests, with_comparison
+from judge.workflows.stressing.scripts import Scripts, cast_of, is_same_file, with_comparison
 
 SEARCH_SECONDS = SHRINK_SECONDS = 10.0
 # For the generator and the brute force, unless the problem sets a time of its own.
@@ -72,6 +75,8 @@ def stress(
         raise InputError("iterations", f"expected 1 or more, found {iterations}")
     if not 0 <= seed < SEEDS:
         raise InputError("seed", f"expected a number from 0 to {SEEDS - 1}, found {seed}")
+    if os.path.isdir(submission) and problem is None and generator is None and not input_file:
+        raise InputError(submission, "name the submission after the problem, or else give --gen")
     if save and problem is None:
         raise InputError("--save", "there is no problem to add the test to")
     usual_seconds = math.inf if iterations else SEARCH_SECONDS
@@ -88,21 +93,25 @@ def stress(
     if interactor:
         task = replace(task, interactor=scripts.tool(interactor, "interact", protocol))
     task = _with_helper_limits(with_comparison(task, tolerance, ignore_case))
-    generators = [scripts.generator(generator)] if generator else _generators(task, slowest)
-    if not generators and not input_file:
-        raise InputError(task.folder, "no generator: name one, as in --gen 'gen.py {seed}'")
     checks = not slowest or brute is not None
-    trusted = scripts.program(brute) if brute else None
-    if checks and not brute:
-        trusted = _trusted_solution(task, small_tests=bool(generator or task.stress_generator))
-    if task.interactor:
+    trusted, generators = cast_of(task, Path(submission), slowest=slowest)
+    if generator:
+        generators = [scripts.generator(generator)]
+    if brute:
+        trusted = scripts.program(brute)
+    if task.interactor or not checks:
         trusted = None
+    elif trusted is None and isinstance(task.checker, Comparison):
+        raise InputError(submission, "nothing to compare it with: name a solution with --brute")
+    if not generators and not input_file:
+        raise InputError(submission, "no generator: name one, as in --gen 'gen.py {seed}'")
 
     stop = stop or threading.Event()
     with Session(jobs, sandbox=sandbox, on_progress=on_progress) as session:
         session.hide(task)
         crew, source = Crew(session, stop), Source(generators, task.generator_limits)
-        plan = session.builder.plan(Program(Path(submission), language))
+        plan = session.builder.plan(as_submitted(task, Program(Path(submission), language)))
+        task = with_inferred_time_limit(session, task)
         helpers = [] if input_file else [one.program for one in generators]
         executable = _build(crew, plan, task, [*helpers, *filter(None, [trusted])])
         if executable is None:
@@ -126,7 +135,13 @@ def stress(
                 result = _saved(result, Path(out), stem, finding)
             if save and stored:
                 result = _added(result, session, examiner, stored, finding)
-        return replace(result, interrupted=stop.is_set())
+    if trusted and is_same_file(trusted, Path(submission)):
+        result = _warned(result, "the submission wrote the answers too; name another with --brute")
+    return replace(result, interrupted=stop.is_set())
+
+
+def _warned(result: StressResult, warning: str) -> StressResult:
+    return replace(result, warnings=(*result.warnings, warning))
 
 
 def _duration(value: str | float, where: str) -> float:
@@ -142,20 +157,6 @@ def _with_helper_limits(problem: Problem) -> Problem:
         seconds = max(_LEAST_HELPER_SECONDS, _HELPER_TIME_FACTOR * problem.limits.time)
         limits = replace(limits, time=seconds)
     return replace(problem, generator_limits=replace(limits, output=_LARGEST_TEST))
-
-
-def _generators(problem: Problem, slowest: bool) -> list[Generator]:
-    """The one for stress tests makes small inputs, on which nothing is slow."""
-    small = [problem.stress_generator] if problem.stress_generator else []
-    large = generators_of_tests(problem)
-    return (large or small) if slowest else (small or large)
-
-
-def _trusted_solution(problem: Problem, *, small_tests: bool) -> Program | None:
-    trusted = (problem.brute or problem.model) if small_tests else (problem.model or problem.brute)
-    if trusted is None and isinstance(problem.checker, Comparison) and not problem.interactor:
-        raise InputError(problem.folder, "nothing to compare with: name a solution with --brute")
-    return trusted
 
 
 def _build(crew: Crew, plan: Plan, problem: Problem, helpers: list[Program]) -> Executable | None:
@@ -230,8 +231,7 @@ def _saved(result: StressResult, folder: Path, stem: str, finding: Finding) -> S
     try:
         return replace(result, saved=save(folder, stem, finding)[0])
     except OSError as error:
-        warning = f"the test was not saved in {folder}: {error.strerror}"
-        return replace(result, warnings=(*result.warnings, warning))
+        return _warned(result, f"the test was not saved in {folder}: {error.strerror}")
 
 
 def _added(
@@ -243,7 +243,7 @@ def _added(
     try:
         if finding.answer is None and not problem.model and not problem.interactor:
             if problem.brute:
-                answer = examiner.answer(worker, finding.sample, problem.brute)
+                answer = examiner.answer(worker, finding.sample, problem.brute, finding.kind)
                 finding = replace(finding, answer=answer)
             elif isinstance(problem.checker, Comparison):
                 raise InputError(problem.folder, "it needs an answer: name a solution with --brute")
@@ -251,6 +251,5 @@ def _added(
             problem, finding, lambda test: not examiner.refusal(worker, finding.sample, test)
         )
     except (InputError, OSError) as error:
-        warning = f"the test was not added to the problem: {error}"
-        return replace(result, warnings=(*result.warnings, warning))
+        return _warned(result, f"the test was not added to the problem: {error}")
     return replace(result, added=path)

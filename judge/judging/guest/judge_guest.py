@@ -52,7 +52,7 @@ def execute(script: str, bytecode: str, name: str) -> dict[str, Any]:
 
 def show_their_frames(kind: type[BaseException], error: BaseException, trace: Any) -> None:
     ours = os.path.dirname(__file__)
-    while trace and trace.tb_frame.f_globals.get("__file__", "").startswith(ours):
+    while trace and str(trace.tb_frame.f_globals.get("__file__")).startswith(ours):
         trace = trace.tb_next
     sys.__excepthook__(kind, error.with_traceback(trace), trace)
 

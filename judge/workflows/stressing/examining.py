@@ -20,12 +20,14 @@ from judge.model.verdict import Verdict
 from judge.programs.executable import Executable
 from judge.workflows.stressing.generating import Sample
 
+_NAME = "stress"
+
 
 class Finding(Struct, frozen=True):
     sample: Sample
     # None where no solution wrote one.
     answer: bytes | None
-    # A test of the problem's whose arguments this one shares.
+    # Holds the arguments for the validators and the checker.
     kind: Test
     result: TestResult
 
@@ -47,7 +49,8 @@ class Examiner:
         # A loaded function costs no process, and the checker's arguments may hang on the group.
         self._always_validates = (
             all(validator.protocol == "function" for validator in problem.validators)
-            or len({(kind.checker_args, kind.full_score) for kind in self._kinds}) > 1
+            or len({replace(one, validator_args=(), own_validator_args=()) for one in self._kinds})
+            > 1
         )
 
     def with_time_limit(self, seconds: float) -> "Examiner":
@@ -82,8 +85,9 @@ class Examiner:
     def refusal(self, worker: Worker, sample: Sample, kind: Test) -> InputError | None:
         """Raises InputError where a validator itself fails."""
         for validator in self.problem.validators:
-            given, path = Data(sample.text), validator.program.path
-            outcome = validate(worker, self.problem, validator, given, kind.validator_args).outcome
+            path = validator.program.path
+            args = dict(kind.own_validator_args).get(path, ()) + kind.validator_args
+            outcome = validate(worker, self.problem, validator, Data(sample.text), args).outcome
             if outcome.verdict is Verdict.JE:
                 message = f"on the test {_name(sample)}, the validator {outcome.message}"
                 raise InputError(path, _with_input(message, sample))
@@ -93,8 +97,8 @@ class Examiner:
                 return InputError(path, _with_input(message + outcome.message, sample))
         return None
 
-    def answer(self, worker: Worker, sample: Sample, solution: Program) -> bytes:
-        test = Test(_name(sample), Path())
+    def answer(self, worker: Worker, sample: Sample, solution: Program, kind: Test) -> bytes:
+        test = replace(kind, name=_name(sample))
         try:
             with solve(worker, self.problem, solution, test, Data(sample.text)) as run:
                 return run.output[:]
@@ -103,8 +107,10 @@ class Examiner:
             raise InputError(error.where, message) from None
 
     def _judge(self, worker: Worker, sample: Sample, kind: Test) -> Finding:
-        answer = self.answer(worker, sample, self._brute) if self._brute else None
-        problem = self.problem if self._checks else replace(self.problem, checker=Comparison())
+        answer = self.answer(worker, sample, self._brute, kind) if self._brute else None
+        problem = self.problem
+        if not self._checks:
+            problem = replace(problem, checker=Comparison(), further_checkers=(), passes=1)
         result = judge_test(worker, problem, self._submission, _case(sample, answer, kind))
         if result.verdict is Verdict.JE:
             raise JudgeError(f"the test {_name(sample)}", _with_input(result.message, sample))
@@ -119,16 +125,20 @@ class Examiner:
 
 
 def _kinds_of_test(problem: Problem) -> list[Test]:
-    """A test for each way in which the groups call the validators and the checker."""
+    """Each way in which the groups call the validators and the checker."""
     tests = [test for group in problem.groups for test in group.tests]
-    kinds: dict[object, Test] = {}
-    for test in [test for test in tests if not test.sample] or tests:
-        kinds.setdefault((test.validator_args, test.checker_args, test.full_score), test)
-    return list(kinds.values()) or [Test("", Path())]
+    kinds = map(kind_of_test, [test for test in tests if not test.sample] or tests)
+    return list(dict.fromkeys(kinds)) or [Test(_NAME, Path())]
+
+
+def kind_of_test(test: Test) -> Test:
+    """The test without its data."""
+    blank = replace(test, name=_NAME, input=Path(), answer=None, declared_at="", weight=1.0)
+    return replace(blank, pinned_input=None, pinned_answer=None)
 
 
 def _case(sample: Sample, answer: bytes | None, kind: Test) -> Case:
-    return Case(replace(kind, name="stress"), Data(sample.text), Data(answer or b""))
+    return Case(kind, Data(sample.text), Data(answer or b""))
 
 
 def _name(sample: Sample) -> str:

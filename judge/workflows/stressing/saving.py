@@ -14,7 +14,7 @@ from judge.formats.spec import FILE_NAME
 from judge.formats.stored import ANSWER_SUFFIXES
 from judge.model.errors import InputError
 from judge.model.problem import Group, Problem, Test
-from judge.workflows.stressing.examining import Finding
+from judge.workflows.stressing.examining import Finding, kind_of_test
 
 _STEM = "stress"
 _SPEC_NAMES = (FILE_NAME, "spec.yml")
@@ -81,15 +81,7 @@ def add_to_problem(problem: Problem, finding: Finding, fits: Callable[[Test], bo
 
 def _group_for(problem: Problem, kind: Test) -> Group:
     """Where the validators cannot tell groups apart, the last is taken to ask the least."""
-
-    def is_alike(test: Test) -> bool:
-        return (test.validator_args, test.checker_args, test.sample) == (
-            kind.validator_args,
-            kind.checker_args,
-            kind.sample,
-        )
-
-    return [group for group in problem.groups if any(map(is_alike, group.tests))][-1]
+    return [group for group in problem.groups if kind in map(kind_of_test, group.tests)][-1]
 
 
 def _uses_of(path: Path, problem: Problem) -> list[Test]:

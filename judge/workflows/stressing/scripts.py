@@ -92,18 +92,32 @@ def with_comparison(problem: Problem, tolerance: float | None, ignore_case: bool
             raise InputError("--tolerance", f"expected a number from 0 up, found {tolerance}")
         mode = "tokens" if checker.mode == "exact" else checker.mode
         checker = replace(checker, mode=mode, absolute=tolerance, relative=tolerance)
-    return replace(
-        problem, checker=replace(checker, ignore_case=checker.ignore_case or ignore_case)
-    )
+    checker = replace(checker, ignore_case=checker.ignore_case or ignore_case)
+    return replace(problem, checker=checker)
 
 
-def generators_of_tests(problem: Problem) -> list[Generator]:
-    """The lines that make the problem's tests, with their seeds left open again."""
+def cast_of(
+    problem: Problem, submission: Path, *, slowest: bool
+) -> tuple[Program | None, list[Generator]]:
+    """The problem's own solution to trust, and the generators whose tests that can answer."""
+    small = [problem.stress_generator] if problem.stress_generator else []
     calls = (test.input for test in problem.tests if isinstance(test.input, Generated))
-    return list(dict.fromkeys(map(_unseeded, calls)))
+    large = list(dict.fromkeys(map(_unseeded, calls)))
+    brute, model = problem.brute, problem.model
+    if slowest or not small:
+        return model or brute, large or small
+    if brute and model and is_same_file(brute, submission):
+        # With the brute force itself on trial, nothing keeps the tests small.
+        return model, small + large
+    return brute or model, small
+
+
+def is_same_file(program: Program, path: Path) -> bool:
+    return program.path.resolve() == path.resolve()
 
 
 def _unseeded(call: Generated) -> Generator:
+    """The line that makes one of the problem's tests, with its seed left open again."""
     seed = str(call.seed)
 
     def opened(arg: str) -> str:
