@@ -6,6 +6,12 @@ from judge.report.progress import ProgressDisplay
 from judge.report.run import run_lines
 from judge.workflows.run import run
 
+junit_option = click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, readable=False, writable=True),
+    help="Also write the result to this file, as JUnit XML.",
+)
+
 
 @click.command("run")
 @click.argument("problem", type=options.PATH)
@@ -13,6 +19,7 @@ from judge.workflows.run import run
 @click.option("--all", "all_tests", is_flag=True, help="Run and list every test.")
 @click.option("--samples", is_flag=True, help="Run only the samples.")
 @click.option("--test", "tests", multiple=True, metavar="NAME", help="Run only this test or group.")
+@junit_option
 @options.submission_options
 @options.running_options
 def command(
@@ -21,6 +28,7 @@ def command(
     all_tests: bool,
     samples: bool,
     tests: tuple[str, ...],
+    junit: str | None,
     time_limit: str | None,
     memory_limit: str | None,
     language: str | None,
@@ -51,6 +59,10 @@ def command(
             sandbox=sandbox,
             on_progress=progress,
         )
+    if junit:
+        from judge.report.junit import write_run
+
+        write_run(result, junit)
     if as_json:
         print_json(result)
     else:

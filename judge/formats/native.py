@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 
 from msgspec.structs import replace
 
+from judge.formats.pins import with_pins
 from judge.formats.spec import CheckerSpec, ExpectationSpec, Spec, ToolSpec, VerdictName, Verdicts
 from judge.formats.spec_files import Keys, SpecFiles
 from judge.formats.spec_groups import read_groups
@@ -71,7 +72,7 @@ def load_native(spec_file: Path) -> Problem:
         ),
     )
     _require_answers(problem, files)
-    return problem
+    return with_pins(problem)
 
 
 def _checker(spec: str | CheckerSpec, files: SpecFiles) -> Comparison | Tool:

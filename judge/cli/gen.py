@@ -1,0 +1,30 @@
+import click
+
+from judge.cli import options
+from judge.report.gen import built_lines
+from judge.report.output import print_json, print_lines
+from judge.report.progress import ProgressDisplay
+from judge.workflows.gen import gen
+
+
+@click.command("gen")
+@click.argument("problem", type=options.PATH)
+@click.option("--out", type=options.PATH, metavar="DIR", help="Write NAME.in and NAME.ans here.")
+@click.option("--pin", is_flag=True, help="Record the hashes of generated data in tests.sha256.")
+@options.running_options
+def command(
+    problem: str, out: str | None, pin: bool, jobs: int | None, as_json: bool, sandbox: bool
+) -> int:
+    """Build a problem's tests, and list them with size and origin.
+
+    \b
+    Example:
+      judge gen problems/checkers --out checkers-tests
+    """
+    with ProgressDisplay() as progress:
+        built = gen(problem, out=out, pin=pin, jobs=jobs, sandbox=sandbox, on_progress=progress)
+    if as_json:
+        print_json(built)
+    else:
+        print_lines(built_lines(built))
+    return 0 if built.ok else 1

@@ -1,0 +1,82 @@
+"""`pytest --judge`: each solution that a problem declares becomes a test.
+
+Every pytest run on the machine imports this module, so the judge is imported only once asked for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from judge.model.problem import Problem, Solution
+
+# The file that makes a folder a problem: ours, Kattis's, Polygon's and Library Checker's.
+_MARKERS = ("spec.yaml", "spec.yml", "problem.yaml", "problem.xml", "info.toml")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("judge").addoption(
+        "--judge",
+        action="store_true",
+        help="test that problems' solutions get their declared verdicts",
+    )
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ProblemFile | None:
+    if not parent.config.getoption("judge") or file_path.name.lower() not in _MARKERS:
+        return None
+    # A folder in two formats is still one problem.
+    earlier = _MARKERS[: _MARKERS.index(file_path.name.lower())]
+    if any(file_path.with_name(name).exists() for name in earlier):
+        return None
+    return ProblemFile.from_parent(parent, path=file_path)
+
+
+class ProblemFile(pytest.File):
+    def collect(self) -> Iterator[SolutionItem]:
+        import judge
+
+        try:
+            problem = judge.load(self.path.parent)
+        except judge.InputError as error:
+            raise self.CollectError(_plain(error)) from None
+        for solution in problem.solutions:
+            yield SolutionItem.from_parent(
+                self, name=solution.name, problem=problem, solution=solution
+            )
+
+
+class SolutionItem(pytest.Item):
+    def __init__(self, *, problem: Problem, solution: Solution, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._problem = problem
+        self._solution = solution
+
+    def runtest(self) -> None:
+        from judge.workflows.verify import verify_solution
+
+        for finding in verify_solution(self._problem, self._solution):
+            said = _plain(f"{finding.where}: {finding.message}")
+            if finding.severity == "warning":
+                pytest.skip(said)
+            pytest.fail(said, pytrace=False)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        import judge
+
+        if isinstance(excinfo.value, judge.Error):
+            return _plain(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self._problem.name}: {self.name}"
+
+
+def _plain(message: object) -> str:
+    from judge.report.text import block
+
+    return "\n".join(block(str(message), ""))

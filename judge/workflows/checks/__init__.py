@@ -1,0 +1,1 @@
+"""The checks that `judge verify` makes. Each reads the Problem model alone."""

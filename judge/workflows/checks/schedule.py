@@ -1,0 +1,93 @@
+"""Which tests a solution has to run.
+
+It runs them all until one times out. From there on, where each test may cost the whole time limit,
+it runs only those that its declaration asks about. The choice rests on earlier tests alone, so it
+is the same however many run at once.
+"""
+
+import bisect
+from collections.abc import Callable, Iterable, Iterator
+
+from judge.judging.scoring import Tally
+from judge.model.problem import Expectation, Problem, Rule
+from judge.model.results import TestResult
+from judge.model.verdict import Verdict
+
+# A narrow time-out proves little, so the next tests get a chance to show a clear one.
+_NARROW_TIME_OUTS = 3
+
+
+def is_narrow_time_out(result: TestResult, limit: float, overtime: float) -> bool:
+    """Whether a run was over the limit, yet ended before the judge would have stopped it."""
+    return result.verdict is Verdict.TLE and limit < result.time < 0.98 * limit * overtime
+
+
+class _Search:
+    """Goes through tests in order, until their results add up to `enough`."""
+
+    def __init__(
+        self, names: Iterable[str], worth: Callable[[TestResult], int], enough: int = 1
+    ) -> None:
+        self._positions = {name: position for position, name in enumerate(names)}
+        self._worth = worth
+        self._enough = enough
+        self._found = [len(self._positions)] * enough
+
+    def wants(self, name: str) -> bool:
+        return name in self._positions and self._positions[name] <= self._found[self._enough - 1]
+
+    def record(self, result: TestResult) -> None:
+        for _ in range(self._worth(result) if result.name in self._positions else 0):
+            bisect.insort(self._found, self._positions[result.name])
+
+
+class Schedule:
+    def __init__(
+        self, problem: Problem, expected: Expectation, overtime: float, *, all_tests: bool
+    ) -> None:
+        def time_lost(result: TestResult) -> int:
+            if all_tests or result.verdict is not Verdict.TLE:
+                return 0
+            narrow = is_narrow_time_out(result, problem.limits.time, overtime)
+            return 1 if narrow else _NARROW_TIME_OUTS
+
+        self._names = [test.name for test in problem.tests]
+        self._tally = Tally(problem)
+        self._needs_score = bool(
+            expected.score or expected.group_scores or (expected.verdicts and problem.score_tree)
+        )
+        declared = dict(expected.groups)
+        self._searches = [
+            _Search(self._names, time_lost, _NARROW_TIME_OUTS),
+            *(
+                _Search((test.name for test in group.tests), lambda one: one.verdict != Verdict.AC)
+                for group in problem.groups
+                if group.name in declared
+            ),
+            *(search for rule in expected.rules for search in _searches_for(rule, self._names)),
+        ]
+
+    def wanted(self, name: str) -> bool:
+        if any(search.wants(name) for search in self._searches):
+            return True
+        return self._needs_score and self._tally.wanted(name)
+
+    def record(self, result: TestResult) -> None:
+        """Call it from one thread at a time."""
+        self._tally.record(result)
+        for search in self._searches:
+            search.record(result)
+
+    @property
+    def settles_score(self) -> bool:
+        return all(map(self.wanted, filter(self._tally.wanted, self._names)))
+
+
+def _searches_for(rule: Rule, names: list[str]) -> Iterator[_Search]:
+    scope = [name for name in names if rule.tests is None or name in rule.tests]
+    if rule.required:
+        yield _Search(scope, lambda one: one.verdict in rule.required)
+    if rule.message:
+        yield _Search(scope, lambda one: rule.message in one.message)
+    if rule.permitted and Verdict.TLE not in rule.permitted:
+        yield _Search(scope, lambda one: one.verdict not in rule.permitted)

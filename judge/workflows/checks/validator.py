@@ -1,0 +1,76 @@
+"""Whether the validators refuse junk."""
+
+from functools import partial
+
+from judge.checking.reader import quote
+from judge.judging.data import Data
+from judge.judging.pool import Worker
+from judge.judging.tools import validate
+from judge.model.verdict import Verdict
+from judge.programs.cache import key_of
+from judge.workflows.checks.inspection import Inspection, listed
+from judge.workflows.checks.junk import (
+    BAD_LAYOUT,
+    DOUBLED,
+    JUNK,
+    Format,
+    Junk,
+    Sample,
+    spread_by_size,
+)
+
+
+def check_validators(inspection: Inspection, invalid: set[str]) -> None:
+    """Junk counts as accepted only if every validator accepts it, made from every sample."""
+    problem, session = inspection.problem, inspection.session
+    if not problem.validators:
+        message = (
+            "there is no validator, so nothing shows that the tests fit the statement. Add one"
+        )
+        inspection.add("warning", "validator", problem.folder, message)
+        return
+    valid = [case for name, case in inspection.cases.items() if name not in invalid]
+    samples = [Sample(case, b"".join(case.input.chunks())) for case in spread_by_size(valid)]
+    ledger = inspection.ledger("trials of the validator", bool)
+
+    def accepts(worker: Worker, sample: Sample, text: bytes) -> bool:
+        test = sample.case.test
+        for validator in problem.validators:
+            own = session.own_program(validator.program)
+            args = dict(test.own_validator_args).get(own.path, ()) + test.validator_args
+            key = key_of(own.key, validator.protocol, args, text)
+            if (passed := ledger.get(key)) is None:
+                reply = validate(worker, problem, validator, Data(text), args)
+                ledger.put(key, passed := reply.outcome.verdict is Verdict.AC)
+            if not passed:
+                return False
+        return True
+
+    examples: dict[Junk, bytes] = {}
+
+    def attempt(junk: Junk, worker: Worker) -> None:
+        made = [(one, text) for one in samples if (text := junk.make(one.text)) is not None]
+        if made and all(accepts(worker, *pair) for pair in made):
+            examples[junk] = made[0][1]
+
+    kinds = [junk for junk in (*JUNK, *BAD_LAYOUT) if junk.flaw != "chance"]
+    inspection.run_all("trying the validator", [partial(attempt, junk) for junk in kinds])
+    form = Format(samples, partial(accepts, session.worker), (one.input.chunks() for one in valid))
+    found: dict[bool, dict[str, bytes]] = {True: {}, False: {}}
+    for junk in filter(examples.__contains__, kinds):
+        # A list that runs to the end of the input may be empty.
+        if form.excuses(junk) or (junk.flaw == "empty" and form.has_free_text("first")):
+            continue
+        doubtful = junk.flaw in ("length", "layout") or (
+            junk.flaw == "empty" and DOUBLED in examples
+        )
+        found[doubtful].setdefault(junk.label.format("input"), examples[junk])
+    where = problem.validators[0].program.path
+    for doubtful, advice in (
+        (False, "Read each value with its bounds, and then the end of the input"),
+        (True, "Unless the statement allows that, make it count the values and check the layout"),
+    ):
+        if accepted := found[doubtful]:
+            example = quote(next(iter(accepted.values())), focus=1 << 62)
+            message = f"accepts {listed(list(accepted))}, such as {example}. {advice}"
+            inspection.add("warning" if doubtful else "error", "validator", where, message)
