@@ -1,0 +1,44 @@
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.model.verdict import Verdict
+from judge.report.grading import AllReports
+from judge.report.grading.terminal import grade_lines
+from judge.report.output import print_json, print_lines
+from judge.report.progress import ProgressDisplay
+from judge.workflows.grade import grade
+
+
+@click.command("grade")
+@click.argument("contest", type=options.PATH)
+@click.argument("submissions", type=options.PATH, required=False)
+@click.option("--out", metavar="DIR", help="For results and reports. [default: NAME-results]")
+@click.option("--rejudge", is_flag=True, help="Judge again even where a stored result holds.")
+@click.option("--unfreeze", is_flag=True, help="Put the final standings on the public scoreboard.")
+@options.submission_options
+@click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, such as tls://head:8786.")
+@click.option("--tls-ca-file", metavar="FILE", help="The cluster's certificate authority.")
+@click.option("--tls-cert", metavar="FILE", help="This machine's certificate.")
+@click.option("--tls-key", metavar="FILE", help="Its private key.")
+@click.option("--trust-network", is_flag=True, help="Allow a cluster on plain TCP beyond loopback.")
+@options.running_options
+def command(contest: str, submissions: str | None, as_json: bool, **settings: Any) -> int:
+    """Grade many submissions and make a scoreboard.
+
+    CONTEST is a contest.yaml. Or it is one problem, and SUBMISSIONS is a folder or zip with a file
+    or a folder for each contestant. The same command again judges only what is new or changed.
+
+    \b
+    Examples:
+      judge grade reference/contest/contest.yaml
+      judge grade problems/checkers problems/checkers/solutions --out results
+    """
+    with ProgressDisplay() as progress:
+        result = grade(contest, submissions, reports=AllReports(), on_progress=progress, **settings)
+    if as_json:
+        print_json(result)
+    else:
+        print_lines(grade_lines(result))
+    return options.exit_status(Verdict.JE if result.pending else Verdict.AC)

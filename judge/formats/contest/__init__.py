@@ -1,0 +1,1 @@
+"""Contests: contest.yaml, and submissions in folders, a zip or a log. Nothing here runs."""

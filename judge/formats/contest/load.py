@@ -1,0 +1,131 @@
+"""contest.yaml, or one problem with a folder of submissions."""
+
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.formats.contest.folders import Tree
+from judge.formats.contest.log import read_log
+from judge.formats.contest.names import Labels, as_text, folded
+from judge.formats.detect import load
+from judge.model.contest import Contest, Counting, Feedback, Pile, Rules, RulesName
+from judge.model.errors import InputError
+from judge.model.problem import Problem
+from judge.parsing.clock import parse_length, parse_moment, since_start
+from judge.parsing.document import Document
+
+FILE_NAME = "contest.yaml"
+_LOG_SUFFIXES = (".csv", ".tsv", ".txt")
+_ONLY_UNDER = {"penalty": "icpc", "compile_penalty": "icpc", "counts": "ioi"}
+_MOST_PENALTY = 1_000_000
+
+
+class ContestSpec(Struct, frozen=True):
+    """The keys of contest.yaml."""
+
+    problems: dict[str, str]
+    submissions: str
+    name: str | None = None
+    rules: RulesName = "icpc"
+    penalty: int | None = None
+    compile_penalty: bool | None = None
+    counts: Counting | None = None
+    start: str | None = None
+    duration: str | None = None
+    freeze: str | None = None
+    feedback: Feedback = "samples"
+
+
+def contest_file(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    if not (path / FILE_NAME).exists():
+        advice = "To grade one problem, name the folder of submissions after it"
+        raise InputError(path, f"the folder holds no {FILE_NAME}. {advice}")
+    return path / FILE_NAME
+
+
+def load_contest(file: Path, out: Path) -> Contest:
+    """`out` may lie among the submissions, and is not one of them."""
+    document = Document(file)
+    spec = document.read(ContestSpec)
+    rules = _rules(document, spec)
+    start: datetime | None = None
+    if spec.start:
+        start = document.parse(parse_moment, spec.start, "start")
+    problems = _problems(document, spec)
+    labels = Labels(problems)
+    source = _existing(document, spec.submissions, "submissions")
+    skipped = (out, file, *(problem.folder for problem in problems.values()))
+    if source.is_file() and source.suffix.lower() in _LOG_SUFFIXES:
+        pile = read_log(
+            source, labels, lambda time: since_start(time, start, rules.duration), skipped
+        )
+        root = source.parent
+    else:
+        if spec.freeze or spec.counts == "last":
+            where = document.where("freeze" if spec.freeze else "counts")
+            raise InputError(where, "this needs the times of submissions, which only a log has")
+        tree = Tree(source, skipped)
+        pile, root = tree.for_contest(labels), tree.root
+    name = spec.name or as_text(file.resolve().parent.name)
+    private = (file.parent, source, root)
+    return Contest(name, rules, problems, _not_empty(pile, source), private, spec.feedback)
+
+
+def one_problem(problem: Problem, submissions: Path, out: Path) -> Contest:
+    """Each contestant gets the score of their best submission."""
+    tree = Tree(submissions, (out, problem.folder))
+    label = as_text(problem.name)
+    pile = _not_empty(tree.for_one_problem(label), submissions)
+    rules = Rules("ioi", counts="best")
+    return Contest(label, rules, {label: problem}, pile, (submissions, tree.root))
+
+
+def _not_empty(pile: Pile, source: Path) -> Pile:
+    if not pile.submissions and not pile.unplaced:
+        raise InputError(source, "it holds no submissions")
+    return pile
+
+
+def _rules(document: Document, spec: ContestSpec) -> Rules:
+    for key, name in _ONLY_UNDER.items():
+        if getattr(spec, key) is not None and spec.rules != name:
+            raise InputError(document.where(key), f"{key} has a meaning only under `rules: {name}`")
+    penalty = Rules().penalty if spec.penalty is None else spec.penalty
+    if not 0 <= penalty <= _MOST_PENALTY:
+        raise InputError(document.where("penalty"), f"expected 0 to {_MOST_PENALTY:,} minutes")
+    duration = frozen_from = None
+    if spec.duration:
+        duration = document.parse(parse_length, spec.duration, "duration")
+        if not duration:
+            raise InputError(document.where("duration"), "a contest cannot last no time")
+    if spec.freeze and (freeze := document.parse(parse_length, spec.freeze, "freeze")):
+        if duration is None or freeze > duration:
+            cause = "the freeze is the last part of the contest, so it needs a longer `duration:`"
+            raise InputError(document.where("freeze"), cause)
+        frozen_from = duration - freeze
+    counts = spec.counts or Rules().counts
+    return Rules(spec.rules, penalty, bool(spec.compile_penalty), counts, duration, frozen_from)
+
+
+def _problems(document: Document, spec: ContestSpec) -> dict[str, Problem]:
+    if not spec.problems:
+        raise InputError(document.where("problems"), "a contest needs at least one problem")
+    labels: dict[str, str] = {}
+    for label in spec.problems:
+        if (first := labels.setdefault(folded(label), label)) != label:
+            cause = f"the labels {first!r} and {label!r} differ only in letter case or spacing"
+            raise InputError(document.where("problems", label), cause)
+    return {
+        label: load(_existing(document, path, "problems", label))
+        for label, path in spec.problems.items()
+    }
+
+
+def _existing(document: Document, written: str, *keys: str) -> Path:
+    path = document.path.parent / written
+    if not path.exists():
+        raise InputError(document.where(*keys), f"{path} does not exist")
+    return path

@@ -1,0 +1,152 @@
+"""A CSV log of contestant, problem, time and file, as a spreadsheet saves it."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from judge.formats.contest.names import Labels, as_text, folded, is_clutter
+from judge.model.contest import Pile, Submission, Unplaced
+from judge.model.errors import InputError
+from judge.model.limits import MB
+
+MOST_BYTES = 64 * MB
+# Of the headings that a log has, the earliest in each list is taken.
+_COLUMNS = {
+    "contestant": ("contestant", "team", "student", "user", "name"),
+    "problem": ("problem", "task"),
+    "time": ("time", "submitted", "timestamp"),
+    "file": ("file", "filename", "path"),
+}
+_SEPARATORS = ",;\t|"
+_ROWS_ABOVE_HEADER = 20
+
+
+def read_log(
+    log: Path, labels: Labels, parse_time: Callable[[str], float], skipped: Iterable[Path]
+) -> Pile:
+    """Files are named from the log's folder, and must lie under it."""
+    root = log.parent.resolve()
+    pile, spellings, named = Pile(), dict[str, str](), set[str]()
+    for line, (name, problem, time, file) in _rows(log):
+        contestant = spellings.setdefault(folded(name), as_text(name)) or None
+        path = _path_of(root, file)
+        named.add(str(path))
+        label = labels.find(problem)
+        if not (contestant and problem and file):
+            missing = (
+                "file" if contestant and problem else "problem" if contestant else "contestant"
+            )
+            reason = f"the row names no {missing}"
+        elif label is None:
+            reason = labels.unknown(problem)
+        elif not path.is_relative_to(root) or path == root:
+            reason = "it leads outside the log's folder"
+        else:
+            try:
+                seconds = parse_time(time)
+            except ValueError as error:
+                raise InputError(f"{log}:{line}", str(error)) from None
+            shown = as_text(path.relative_to(root))
+            pile.submissions.append(Submission(contestant, label, path, shown, seconds))
+            continue
+        where = f"{as_text(log.name)}:{line}"
+        # A row with nothing else in it is a footer, and its text is nobody's name.
+        owner = contestant if file else None
+        pile.unplaced.append(Unplaced(file or where, f"{reason} ({where})", owner))
+    named |= set(map(os.path.realpath, (log, *skipped)))
+    for stray in _files_beside(root, [one.path for one in pile.submissions], named):
+        pile.unplaced.append(
+            Unplaced(as_text(os.path.relpath(stray, root)), "it is not in the log")
+        )
+    return pile
+
+
+def _path_of(root: Path, file: str) -> Path:
+    path = root / file
+    if "\\" in file and not os.path.lexists(path):
+        path = root / file.replace("\\", "/")
+    return Path(os.path.realpath(path))
+
+
+def _files_beside(root: Path, logged: list[Path], named: set[str]) -> Iterator[str]:
+    """Files that the log leaves out, in the places where it has others."""
+    suffixes = {path.suffix for path in logged if path.parent == root} - {""}
+    tops = {path.relative_to(root).parts[0] for path in logged}
+    for parent, folders, files in os.walk(root):
+        if parent == str(root):
+            folders[:] = (name for name in folders if name in tops)
+            files[:] = (name for name in files if os.path.splitext(name)[1] in suffixes)
+        for names in (folders, files):
+            unnamed = (name for name in names if f"{parent}/{name}" not in named)
+            names[:] = sorted(name for name in unnamed if not is_clutter(name))
+        paths = (f"{parent}/{name}" for name in files)
+        yield from (path for path in paths if os.path.realpath(path) not in named)
+
+
+def _rows(log: Path) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the four cells of each row under the header."""
+    text = _text_of(log)
+    separator, header_line, columns = _header(log, text)
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    header: list[str] = []
+    ended = 0
+    try:
+        for row in rows:
+            line, ended = ended + 1, rows.line_num
+            if ended <= header_line:
+                header = row
+            elif row != header and any(map(str.strip, row)):
+                cells = [row[column].strip() if column < len(row) else "" for column in columns]
+                if any(map(str.strip, row[len(header) :])):
+                    cause = f"put a cell that holds {separator!r} in double quotes"
+                    raise InputError(f"{log}:{line}", f"more cells than the header has; {cause}")
+                if any("\n" in cell and separator in cell for cell in cells):
+                    raise InputError(f"{log}:{line}", "a double quote is never closed")
+                yield line, cells
+    except csv.Error as error:
+        raise InputError(f"{log}:{ended + 1}", f"broken CSV: {error}") from None
+
+
+def _text_of(log: Path) -> str:
+    try:
+        with log.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(log, error.strerror or str(error)) from None
+    if len(data) > MOST_BYTES:
+        raise InputError(log, f"the log is larger than {MOST_BYTES // MB} MB")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{log}:{line}", 'not UTF-8 text; save it as "CSV UTF-8"') from None
+    if "\0" in text:
+        raise InputError(log, 'it holds NUL characters; save it as "CSV UTF-8"')
+    return text
+
+
+def _header(log: Path, text: str) -> tuple[str, int, list[int]]:
+    """The separator, the header's line, and the position of each column."""
+    nearest: list[str] = []
+    for line, written in enumerate(islice(io.StringIO(text, newline=""), _ROWS_ABOVE_HEADER), 1):
+        for separator in _SEPARATORS:
+            row = next(csv.reader([written[:100_000]], delimiter=separator, skipinitialspace=True))
+            cells = [re.sub(r"\(.*\)|[\W_]", "", folded(cell)) for cell in row]
+            found = {
+                column: heading
+                for column, headings in _COLUMNS.items()
+                if (heading := next((one for one in headings if one in cells), None))
+            }
+            if len(found) == len(_COLUMNS):
+                for heading in found.values():
+                    if cells.count(heading) > 1:
+                        raise InputError(f"{log}:{line}", f"two columns are named {heading!r}")
+                return separator, line, [cells.index(heading) for heading in found.values()]
+            nearest = max(nearest, list(found), key=len)
+    missing = ", ".join(column for column in _COLUMNS if column not in nearest)
+    cause = f"a log needs the columns {', '.join(_COLUMNS)}"
+    raise InputError(log, f"{cause}; missing from the header: {missing}")

@@ -1,0 +1,55 @@
+"""The names of problems, contestants and files, as people spell them."""
+
+import fnmatch
+import os
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from judge.model.problem import Problem
+
+_CLUTTER = re.compile(
+    "|".join(
+        map(
+            fnmatch.translate,
+            (
+                *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini", "__pycache__"),
+                *(".git", ".gitignore", ".gitattributes", ".gitkeep", ".idea", ".vscode"),
+                *(".ipynb_checkpoints", ".*.swp", "*.*~", ".~lock.*"),
+            ),
+        )
+    ),
+    re.IGNORECASE,
+)
+
+
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.match(name))
+
+
+def as_text(name: str | os.PathLike[str]) -> str:
+    """A file's name need not be UTF-8, and macOS takes accents apart from their letters."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+
+
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+class Labels:
+    """Finds a problem by its label, or else by its name or its folder's, in any letter case."""
+
+    def __init__(self, problems: Mapping[str, Problem]) -> None:
+        self._labels = list(problems)
+        spellings: dict[str, set[str]] = {}
+        for label, problem in problems.items():
+            for name in (problem.name, as_text(problem.folder.resolve().name)):
+                spellings.setdefault(folded(name), set()).add(label)
+        self._known = {name: min(found) for name, found in spellings.items() if len(found) == 1}
+        self._known |= {folded(label): label for label in problems}
+
+    def find(self, name: str) -> str | None:
+        return self._known.get(folded(name))
+
+    def unknown(self, name: str) -> str:
+        return f"no problem is named {name!r}; the contest has {', '.join(self._labels)}"

@@ -1,0 +1,61 @@
+"""A contest, however its submissions arrived. Times are seconds since the start."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from judge.model.problem import Problem
+
+RulesName = Literal["icpc", "ioi"]
+# Which of a contestant's submissions make an IOI score.
+Counting = Literal["groups", "best", "last"]
+# The tests that a contestant's feedback page reveals.
+Feedback = Literal["none", "samples", "all"]
+
+
+class Rules(Struct, frozen=True):
+    name: RulesName = "icpc"
+    # Minutes for each rejection before a solve.
+    penalty: int = 20
+    compile_penalty: bool = False
+    counts: Counting = "groups"
+    duration: float | None = None
+    # From here on, the public scoreboard shows nothing.
+    frozen_from: float | None = None
+
+
+class Submission(Struct, frozen=True):
+    contestant: str
+    # The problem's label in the contest.
+    problem: str
+    path: Path
+    # The path as the organiser knows it.
+    file: str
+    # None where there is no log.
+    time: float | None = None
+
+
+class Unplaced(Struct, frozen=True):
+    """A file, or a row of the log, that was not graded."""
+
+    file: str
+    reason: str
+    contestant: str | None = None
+
+
+class Pile(Struct):
+    """Everything that was handed in."""
+
+    submissions: list[Submission] = []
+    unplaced: list[Unplaced] = []
+
+
+class Contest(Struct, frozen=True):
+    name: str
+    rules: Rules
+    problems: dict[str, Problem]
+    pile: Pile
+    # Folders that no submission may read.
+    private: tuple[Path, ...]
+    feedback: Feedback = "samples"

@@ -1,0 +1,102 @@
+"""What grading a contest gives back. Times are seconds and sizes are bytes."""
+
+from msgspec import Struct
+
+from judge.model.contest import Rules, Unplaced
+from judge.model.limits import Limits
+from judge.model.verdict import Verdict
+
+
+class Graded(Struct, frozen=True):
+    """One submission's result. The results of its single tests are in the store."""
+
+    # The same from one grading to the next.
+    id: str
+    contestant: str
+    problem: str
+    verdict: Verdict
+    score: float
+    # Whether nothing ran for it, because an earlier grading or an identical source had the result.
+    reused: bool
+    file: str
+    # Since the start of the contest. None where there is no log.
+    submitted: float | None = None
+    # False for one that came before the start or after the end.
+    counted: bool = True
+    language: str = ""
+    # Equal for identical sources. Empty where the source could not be read.
+    source: str = ""
+    groups: dict[str, float] = {}
+    # Of the slowest test and of the hungriest.
+    time: float = 0.0
+    memory: int = 0
+    failed_test: str | None = None
+    message: str = ""
+    # Who judged it: "local", or a cluster worker's name. None where nobody could.
+    worker: str | None = None
+
+
+class Cell(Struct, frozen=True):
+    """One contestant on one problem."""
+
+    solved: bool
+    score: float
+    # Judged submissions that count. Under ICPC rules, those up to and including the solve.
+    attempts: int
+    # Judge errors that may yet change this cell.
+    pending: int
+    # Under ICPC rules: the minute of the solve, and that minute plus the cost of rejections.
+    minute: int | None = None
+    penalty: int = 0
+
+
+class Standing(Struct, frozen=True):
+    rank: int
+    contestant: str
+    solved: int
+    # Points under IOI rules, and problems solved under ICPC rules.
+    score: float
+    # In minutes.
+    penalty: int
+    # By label, for the problems that the contestant tried.
+    problems: dict[str, Cell]
+
+
+class Change(Struct, frozen=True):
+    """A submission whose verdict or score differs from that of the grading before."""
+
+    id: str
+    contestant: str
+    problem: str
+    file: str
+    old_verdict: Verdict
+    verdict: Verdict
+    old_score: float
+    score: float
+
+
+class ContestProblem(Struct, frozen=True):
+    label: str
+    name: str
+    max_score: float
+    limits: Limits
+
+
+class GradeResult(Struct, frozen=True):
+    name: str
+    rules: Rules
+    problems: tuple[ContestProblem, ...]
+    submissions: tuple[Graded, ...]
+    standings: tuple[Standing, ...]
+    # As they stood at the freeze. None where the public may see the final ones.
+    frozen_standings: tuple[Standing, ...] | None
+    changes: tuple[Change, ...]
+    unplaced: tuple[Unplaced, ...]
+    # About cluster workers that were left out or lost.
+    notes: tuple[str, ...]
+    # The output folder.
+    out: str
+
+    @property
+    def pending(self) -> tuple[Graded, ...]:
+        return tuple(one for one in self.submissions if one.verdict is Verdict.JE)

@@ -1,0 +1,85 @@
+"""Every file that a grading leaves in the output folder."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from judge.model.contest import Contest, Unplaced
+from judge.model.grading import Graded, GradeResult
+from judge.programs.cache import key_of
+from judge.report.output import to_json
+from judge.workflows.grading.output import File
+from judge.workflows.grading.store import Store
+
+JSON, CSV, SCOREBOARD = "results.json", "scoreboard.csv", "scoreboard.html"
+JURY, _JURY_STANDINGS, _JURY_STYLE = "jury/index.html", "jury/standings.html", "jury/style.css"
+_LONGEST_STEM = 48
+_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+class AllReports:
+    names: tuple[str, ...] = (JSON, CSV, SCOREBOARD, JURY, _JURY_STANDINGS, _JURY_STYLE)
+
+    def files(self, contest: Contest, result: GradeResult, store: Store) -> Iterator[File]:
+        from judge.report.grading.pages import Pages
+
+        pages = Pages(contest, result, store)
+        # First, so that a grading which is cut short leaves no unfrozen board from an earlier one.
+        yield File(SCOREBOARD, pages.public_scoreboard)
+        yield File(JSON, lambda: to_json(result) + b"\n")
+        yield File(CSV, partial(scoreboard_csv, result))
+        yield File(_JURY_STYLE, pages.style)
+        yield File(_JURY_STANDINGS, partial(pages.jury_standings, feedback_file))
+        yield File(JURY, pages.jury_index)
+        own: dict[str, list[Graded]] = {one.contestant: [] for one in result.standings}
+        for one in result.submissions:
+            own[one.contestant].append(one)
+            yield File(f"jury/{one.id}.html", partial(pages.submission, one), pages.key([one]))
+        refused: dict[str | None, list[Unplaced]] = {}
+        for file in result.unplaced:
+            refused.setdefault(file.contestant, []).append(file)
+        for standing in result.standings:
+            graded, unplaced = own[standing.contestant], refused.get(standing.contestant, [])
+            yield File(
+                feedback_file(standing.contestant),
+                partial(pages.feedback, standing, graded, unplaced),
+                key_of(pages.key(graded), standing.problems, unplaced),
+            )
+
+
+def feedback_file(contestant: str) -> str:
+    """A name that is safe on any system, and differs even where letter case does not count."""
+    stem = re.sub(r"[\W_]+", "-", contestant).strip("-")[:_LONGEST_STEM]
+    is_plain = contestant.isascii() and contestant == stem.lower() and not _DEVICES.fullmatch(stem)
+    return f"feedback/{stem if is_plain else f'{stem}_{key_of(contestant)[:10]}'}.html"
+
+
+def scoreboard_csv(result: GradeResult) -> bytes:
+    icpc = result.rules.name == "icpc"
+    parts = ("solved", "attempts", "minute") if icpc else ("score",)
+    header = ["rank", "contestant", "solved", "penalty" if icpc else "score", "pending"]
+    header += (_as_text(f"{one.label} {part}") for one in result.problems for part in parts)
+    table = io.StringIO()
+    rows = csv.writer(table)
+    rows.writerow(header)
+    for standing in result.standings:
+        total = standing.penalty if icpc else _number(standing.score)
+        pending = sum(cell.pending for cell in standing.problems.values())
+        row = [standing.rank, _as_text(standing.contestant), standing.solved, total, pending]
+        for problem in result.problems:
+            cell = standing.problems.get(problem.label)
+            row += [_number(getattr(cell, part)) if cell else "" for part in parts]
+        rows.writerow(row)
+    # Without the BOM, Excel takes UTF-8 for its local code page.
+    return table.getvalue().encode("utf-8-sig")
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.6f}".rstrip("0").rstrip(".")
+
+
+def _as_text(cell: str) -> str:
+    """Keeps a spreadsheet from running a name as a formula, even one that splits at semicolons."""
+    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)

@@ -1,0 +1,116 @@
+"""The result of `judge grade`, for a terminal or a pipe."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+
+from click import style
+
+from judge.model.grading import Cell, GradeResult, Standing
+from judge.model.verdict import Verdict
+from judge.report import text
+from judge.report.grading import wording
+from judge.report.grading.files import CSV, JURY, SCOREBOARD
+
+_MOST_ROWS = 100
+_WIDEST_NAME = 32
+
+
+def grade_lines(result: GradeResult) -> list[str]:
+    lines = [text.bold(text.visible(result.name)), text.dim(wording.rules_line(result.rules))]
+    lines += ["", *_scoreboard(result)]
+    changes = [
+        [*map(text.visible, (one.contestant, one.problem, one.file)), wording.change_line(one)]
+        for one in result.changes
+    ]
+    late = [
+        [*map(text.visible, (one.contestant, one.problem, one.file)), wording.clock(one.submitted)]
+        for one in result.submissions
+        if not one.counted
+    ]
+    unplaced = [
+        [f"{text.visible(one.file)}: {text.visible(one.reason)}"] for one in result.unplaced
+    ]
+    lines += _section("Changed since the last grading", changes)
+    lines += _section("Outside the contest's time, and not counted", late)
+    lines += _section("Not graded", unplaced)
+    lines += _section("Cluster", [[text.visible(note)] for note in result.notes])
+    lines += _section("Pending, because of a judge error", _pending(result), len(result.pending))
+    return [*lines, "", _totals(result), *_places(result)]
+
+
+def _scoreboard(result: GradeResult) -> list[str]:
+    icpc = result.rules.name == "icpc"
+    labels = [problem.label for problem in result.problems if icpc or len(result.problems) > 1]
+    headings = ["rank", "contestant", *(["solved", "penalty"] if icpc else ["score"]), *labels]
+    rows = [[text.dim(_short(heading)) for heading in headings]]
+    rows += (_row(one, labels, icpc=icpc) for one in result.standings[:_MOST_ROWS])
+    lines = text.table(rows, right=(0, *range(2, len(headings))))
+    if (more := len(result.standings) - _MOST_ROWS) > 0:
+        lines.append(text.dim(f"  ... and {more:,} more in {CSV}"))
+    return lines
+
+
+def _row(standing: Standing, labels: Sequence[str], *, icpc: bool) -> list[str]:
+    total = text.bold(text.points(standing.score))
+    if not labels and any(cell.pending for cell in standing.problems.values()):
+        total += style(" ?", fg="magenta")
+    totals = [total, str(standing.penalty)] if icpc else [total]
+    cells = [_cell(standing.problems.get(label), icpc=icpc) for label in labels]
+    return [str(standing.rank), _short(standing.contestant), *totals, *cells]
+
+
+def _cell(cell: Cell | None, *, icpc: bool) -> str:
+    parts = []
+    if cell and cell.attempts:
+        shown, colour = text.points(cell.score), "yellow" if cell.score else "red"
+        if icpc:
+            shown = f"+{cell.attempts - 1 or ''}" if cell.solved else f"-{cell.attempts}"
+        parts.append(style(shown, fg="green" if cell.solved else colour))
+        if cell.minute is not None:
+            parts.append(text.dim(f"({cell.minute})"))
+    if cell and cell.pending:
+        parts.append(style("?", fg="magenta"))
+    return " ".join(parts) or text.dim(".")
+
+
+def _short(name: str) -> str:
+    shown = text.visible(name)
+    return shown if len(shown) <= _WIDEST_NAME else f"{shown[: _WIDEST_NAME - 3]}..."
+
+
+def _pending(result: GradeResult) -> list[list[str]]:
+    causes = Counter((one.problem, one.message.partition("\n")[0]) for one in result.pending)
+    return [
+        [f"{text.counted(count, 'submission')} to {text.visible(label)}: {text.visible(cause)}"]
+        for (label, cause), count in causes.most_common()
+    ]
+
+
+def _section(title: str, rows: list[list[str]], count: int | None = None) -> list[str]:
+    if not rows:
+        return []
+    lines = ["", f"{text.bold(title)} ({count or len(rows):,})", *text.table(rows[:_MOST_ROWS])]
+    if (more := len(rows) - _MOST_ROWS) > 0:
+        lines.append(text.dim(f"  ... and {more:,} more in the jury report"))
+    return lines
+
+
+def _totals(result: GradeResult) -> str:
+    counts = Counter(one.verdict for one in result.submissions)
+    verdicts = ", ".join(f"{counts[one]:,} {text.verdict(one)}" for one in Verdict if counts[one])
+    reused = sum(one.reused for one in result.submissions)
+    line = f"{text.counted(len(result.submissions), 'submission')}, {reused:,} reused"
+    return f"{line}: {verdicts}" if verdicts else line
+
+
+def _places(result: GradeResult) -> list[str]:
+    public = "public scoreboard"
+    if result.frozen_standings is not None:
+        public += f", frozen at {wording.clock(result.rules.frozen_from)}"
+    places = {public: SCOREBOARD, "jury report": JURY, "spreadsheet": CSV}
+    rows = [
+        [text.visible(os.path.join(result.out, name)), text.dim(what)]
+        for what, name in places.items()
+    ]
+    return text.table(rows)

@@ -1,0 +1,1 @@
+"""The parts of `judge grade`: the store, the rules, and who does the judging."""

@@ -1,0 +1,1 @@
+"""Grading on Dask distributed. Only `client` and `station` import it."""

@@ -1,0 +1,155 @@
+"""What runs on a Dask worker. Each public function is one task."""
+
+import fcntl
+import os
+import socket
+import threading
+import time
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.judging.data import Data
+from judge.judging.session import Session
+from judge.model.errors import JudgeError
+from judge.sandbox.capacity import usable_cores
+from judge.workflows.grading.cluster.parcel import Parcel, Piece, unpack
+from judge.workflows.grading.jobs import Job, Machine, Offer, Outcome, Prepared
+
+_CORE_POLL_SECONDS = 0.02
+# A batch is cut short after this long, so that its results are stored and the rest is shared out.
+_BATCH_SECONDS = 2.0
+
+
+class Lease:
+    """Stands for a station. Dask drops it when the client leaves or dies, which closes that."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+
+class Description(Struct, frozen=True):
+    name: str
+    cores: int
+    offer: Offer
+
+
+class Station:
+    """One grading's state on one worker."""
+
+    def __init__(self, private: Sequence[str]) -> None:
+        from distributed import get_worker
+
+        self._private = private
+        self._lock = threading.Lock()
+        self._resources = ExitStack()
+        self._idle: list[Session] = []
+        self.problems: dict[str, Prepared] = {}
+        self.machine = Machine(f"{get_worker().name} on {socket.gethostname()}")
+        with self.session() as session:
+            self._shelf = session.shelf
+            self._cache_folder = session.cache.folder
+        self._data_folder = self.private_folder()
+
+    def private_folder(self) -> str:
+        """A program can stat any path that it knows, and its build tells it the scratch folder."""
+        with self.session() as session:
+            folder = f"{session.cache.new_folder()}/{os.urandom(16).hex()}"
+        os.mkdir(folder, 0o700)
+        return folder
+
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        """One that no other thread is using. It always confines its programs."""
+        with self._lock:
+            session = self._idle.pop() if self._idle else self._resources.enter_context(Session(1))
+        for path in self._private:
+            session.visibility.hide(path)
+        try:
+            yield session
+        except BaseException:
+            session.worker.close_hosts()
+            session.sandbox.close()
+            raise
+        finally:
+            self._idle.append(session)
+
+    @contextmanager
+    def core(self) -> Iterator[None]:
+        """Holds one of the machine's cores, against every thread and worker process on it."""
+        cores = sorted(os.sched_getaffinity(0))[: usable_cores()]
+        while True:
+            for core in cores:
+                with open(self._cache_folder / f"core-{core}", "w") as file:
+                    try:
+                        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    except BlockingIOError:
+                        continue
+                    yield
+                    return
+            time.sleep(_CORE_POLL_SECONDS)
+
+    def data(self, digest: str) -> Data:
+        return Data(Path(self._data_folder, digest), digest=digest, shelf=self._shelf)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._resources.close()
+
+
+_stations: dict[str, Station] = {}
+
+
+def open_station(clients_version: str, private: Sequence[str]) -> Lease:
+    if (own := version("judge-harness")) != clients_version:
+        raise JudgeError("version", f"it has judge {own}, and this is {clients_version}")
+    lease = Lease(os.urandom(8).hex())
+    _stations[lease.key] = Station(private)
+    weakref.finalize(lease, _close, lease.key)
+    return lease
+
+
+def _close(key: str) -> None:
+    _stations.pop(key).close()
+
+
+def describe(lease: Lease, languages: Sequence[str]) -> Description:
+    """Raises JudgeError on a worker that cannot confine programs."""
+    station = _stations[lease.key]
+    with station.core(), station.session() as session:
+        session.sandbox.landlock_abi()
+        offer = station.machine.offer(session.worker, languages, tested=True)
+    return Description(station.machine.name, usable_cores(), offer)
+
+
+def receive(lease: Lease, piece: Piece) -> None:
+    station = _stations[lease.key]
+    for digest, chunk in piece:
+        with open(station.data(digest).source, "ab") as file:
+            file.write(chunk)
+
+
+def install(lease: Lease, label: str, parcel: Parcel) -> None:
+    station = _stations[lease.key]
+    for digest in {digest for pair in parcel.cases.values() for digest in pair}:
+        if Data(station.data(digest).source).digest != digest:
+            raise JudgeError(label, "a test changed on its way to the worker")
+    station.problems[label] = unpack(parcel, station.private_folder(), station.data)
+
+
+def judge_batch(lease: Lease, jobs: Sequence[Job]) -> tuple[list[Outcome], float]:
+    """The outcomes of as many of the first jobs as there was time for, and the seconds spent."""
+    station = _stations[lease.key]
+    outcomes = []
+    with station.core(), station.session() as session:
+        began = time.monotonic()
+        for job in jobs:
+            prepared = station.problems[job.ticket.problem]
+            outcomes.append(station.machine.judge(session.worker, prepared, job))
+            if time.monotonic() - began > _BATCH_SECONDS:
+                break
+        return outcomes, time.monotonic() - began

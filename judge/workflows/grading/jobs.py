@@ -1,0 +1,180 @@
+"""One source on one problem: the unit of work, on this machine or on a cluster worker."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+from judge.judging.cases import Case
+from judge.judging.pool import Worker
+from judge.judging.session import Session
+from judge.judging.submission import judge_submission
+from judge.model.errors import Error
+from judge.model.problem import Problem
+from judge.model.results import RunResult, TestResult
+from judge.programs.cache import key_of
+from judge.programs.memo import Memo
+from judge.programs.sources import Sources
+
+LOCAL = "local"
+
+
+class Prepared(Struct, frozen=True):
+    problem: Problem
+    cases: dict[str, Case]
+    # Those of its checker and interactor.
+    languages: tuple[str, ...]
+
+
+class Ticket(NamedTuple):
+    """Names a job without holding its source."""
+
+    source: str
+    problem: str
+    # The submission's language, and then the problem's own.
+    languages: tuple[str, ...]
+
+
+class Job(Struct, frozen=True):
+    ticket: Ticket
+    sources: Sources
+    # Stored results that still hold, for whoever has the toolchains that gave them.
+    known: dict[str, TestResult] = {}
+    known_toolchain: str = ""
+
+
+class Judged(Struct, frozen=True):
+    result: RunResult
+    toolchain: str
+    worker: str
+    # False where the known results were enough.
+    ran: bool
+
+
+class Failed(Struct, frozen=True):
+    """Nobody could judge it, through no fault of the contestant's."""
+
+    message: str
+
+
+Outcome = Judged | Failed
+
+
+class Offer(Struct, frozen=True):
+    """The languages of one machine: a hash of each toolchain that it has, or why it has none."""
+
+    hashes: dict[str, str]
+    lacking: dict[str, str]
+
+    def toolchain(self, languages: Sequence[str]) -> str | None:
+        if all(language in self.hashes for language in languages):
+            return key_of([self.hashes[language] for language in languages])
+        return None
+
+    def excuse(self, languages: Sequence[str]) -> str:
+        return "; ".join(dict.fromkeys(filter(None, map(self.lacking.get, languages))))
+
+
+class Graders(Protocol):
+    """Whoever does the judging."""
+
+    notes: list[str]
+
+    def offers(self, languages: set[str]) -> list[Offer]:
+        """One for each machine. Called once, before `judge`."""
+
+    def judge(
+        self,
+        problems: Mapping[str, Prepared],
+        tickets: Sequence[Ticket],
+        job_of: Callable[[Ticket], Job],
+        deliver: Callable[[Ticket, Outcome], None],
+    ) -> None:
+        """Delivers one outcome for each ticket, from any thread."""
+
+
+class Machine:
+    """Judges jobs with this machine's toolchains."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._offer = Offer({}, {})
+        self._faults: Memo[str] = Memo()
+
+    def offer(self, worker: Worker, languages: Iterable[str], *, tested: bool = False) -> Offer:
+        builder = worker.session.builder
+        for language in languages:
+            try:
+                builder.languages.named(language, self.name)
+                # The key of an empty program covers the toolchain and our own build steps.
+                key = builder.plan_sources(self.name, Sources(language, {}, (), "")).key
+                fault = self._fault(worker, language) if tested else ""
+            except Error as error:
+                fault = error.message
+            if fault:
+                self._offer.lacking[language] = fault
+            else:
+                self._offer.hashes[language] = key
+        return self._offer
+
+    def _fault(self, worker: Worker, language: str) -> str:
+        """Asked before any build, since a compiler that worked yesterday may be broken today."""
+
+        def self_test() -> str:
+            builder = worker.session.builder
+            try:
+                builder.self_test(worker.sandbox, builder.toolchain(language, language), again=True)
+            except Error as error:
+                return error.message
+            return ""
+
+        return self._faults.get(language, self_test)
+
+    def judge(self, worker: Worker, prepared: Prepared, job: Job) -> Outcome:
+        languages = job.ticket.languages
+        toolchain = self._offer.toolchain(languages)
+        if toolchain is None:
+            return Failed(self._offer.excuse(languages))
+        if fault := self._fault(worker, job.sources.language_id):
+            return Failed(fault)
+        known = job.known if toolchain == job.known_toolchain else {}
+        fresh: list[TestResult] = []
+        try:
+            # Under a neutral name, since contestants with identical sources share the messages.
+            plan = worker.session.builder.plan_sources(job.sources.main, job.sources)
+            result = judge_submission(
+                worker, prepared.problem, prepared.cases, plan, known=known, on_result=fresh.append
+            )
+        except Error as error:
+            # The next job must not inherit a launcher that has died.
+            worker.close_hosts()
+            worker.sandbox.close()
+            return Failed(os.fsencode(str(error)).decode(errors="backslashreplace"))
+        return Judged(result, toolchain, self.name, ran=bool(fresh) or not known)
+
+
+class LocalGraders:
+    """The workers of a session, each with one submission at a time."""
+
+    def __init__(self, session: Session) -> None:
+        self.notes: list[str] = []
+        self._session = session
+        self._machine = Machine(LOCAL)
+
+    def offers(self, languages: set[str]) -> list[Offer]:
+        return [self._machine.offer(self._session.worker, languages)]
+
+    def judge(
+        self,
+        problems: Mapping[str, Prepared],
+        tickets: Sequence[Ticket],
+        job_of: Callable[[Ticket], Job],
+        deliver: Callable[[Ticket, Outcome], None],
+    ) -> None:
+        def judge(worker: Worker, ticket: Ticket) -> None:
+            deliver(ticket, self._machine.judge(worker, problems[ticket.problem], job_of(ticket)))
+
+        # With no sandbox, one error says more than a judge error for each submission.
+        self._session.sandbox.landlock_abi()
+        self._session.for_each(judge, tickets)
