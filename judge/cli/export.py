@@ -1,0 +1,41 @@
+import click
+
+from judge.cli import options
+from judge.report.export import export_lines
+from judge.report.output import print_json, print_lines
+from judge.report.progress import ProgressDisplay
+from judge.workflows.export import FORMATS, export
+
+
+@click.command("export")
+@click.argument("problem", type=options.PATH)
+@click.option(
+    "--to",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default=FORMATS[0],
+    show_default=True,
+    help="The format to write.",
+)
+@click.option(
+    "--out", type=options.PATH, metavar="DIR", help="The package's folder. [default: kattis/NAME]"
+)
+@options.running_options
+def command(
+    problem: str, to: str, out: str | None, jobs: int | None, as_json: bool, sandbox: bool
+) -> int:
+    """Write a problem as a package for another judge.
+
+    The package holds every test, the checker, the validator and the solutions, and works without
+    judge installed.
+
+    \b
+    Example:
+      judge export problems/checkers --to kattis
+    """
+    with ProgressDisplay() as progress:
+        exported = export(problem, out, to=to, jobs=jobs, sandbox=sandbox, on_progress=progress)
+    if as_json:
+        print_json(exported)
+    else:
+        print_lines(export_lines(exported))
+    return 0

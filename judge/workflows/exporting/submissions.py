@@ -1,0 +1,157 @@
+"""A problem's solutions, each filed under the verdict that Kattis will give it."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from judge.judging.cases import Case
+from judge.judging.expectations import needs_all_tests, unmet
+from judge.judging.interaction import Interactor, Transcript
+from judge.judging.session import Session
+from judge.judging.submission import judge_submission
+from judge.model.errors import InputError, JudgeError
+from judge.model.events import Progress
+from judge.model.problem import Expectation, Note, Problem, Solution
+from judge.model.results import RunResult
+from judge.model.verdict import Verdict
+from judge.programs.builder import Plan
+from judge.sandbox.command import Bounds
+from judge.sandbox.streams import Stream
+from judge.workflows.exporting.data import secret_groups
+from judge.workflows.exporting.draft import Draft, legal_name
+
+_FOLDERS = {
+    Verdict.AC: "accepted",
+    Verdict.WA: "wrong_answer",
+    Verdict.PC: "wrong_answer",
+    Verdict.TLE: "time_limit_exceeded",
+    Verdict.RE: "run_time_error",
+    Verdict.MLE: "run_time_error",
+}
+_PIPE_BYTES = 4096
+
+
+class _LeftOut(Exception):
+    """Why a solution has no place in the package."""
+
+
+def write_submissions(
+    draft: Draft, session: Session, problem: Problem, cases: Mapping[str, Case], *, scoring: bool
+) -> tuple[list[str], list[Note]]:
+    """The paths that were written under submissions/, and a note for each solution left out."""
+    written: list[str] = []
+    notes = []
+    solutions = list(_solutions(problem))
+    for done, solution in enumerate(solutions):
+        session.progress(Progress("judging solutions", done, len(solutions)))
+        try:
+            folder = _folder(session, problem, cases, solution, scoring=scoring)
+            written.append(_write(draft, session, problem, solution, folder, written))
+        except _LeftOut as why:
+            notes.append(Note(solution.name, f"left out: {why}"))
+    return written, notes
+
+
+def _solutions(problem: Problem) -> Iterator[Solution]:
+    model = problem.model
+    if model and all(one.program.path != model.path for one in problem.solutions):
+        name = os.path.relpath(model.path, problem.folder)
+        yield Solution(name, model, Expectation((Verdict.AC,)))
+    yield from problem.solutions
+
+
+def _folder(
+    session: Session, problem: Problem, cases: Mapping[str, Case], one: Solution, *, scoring: bool
+) -> str:
+    try:
+        plan = session.builder.plan(one.program)
+    except InputError as error:
+        raise _LeftOut(error.message) from None
+    all_tests = needs_all_tests(one.expected)
+    result = judge_submission(session, problem, cases, plan, all_tests=all_tests)
+    if result.verdict is Verdict.JE:
+        raise JudgeError(one.name, f"on {result.failed_test}, {result.message}")
+    for difference in unmet(one.expected, result):
+        raise _LeftOut(f"it {difference}")
+    verdict: Verdict = result.verdict
+    if scoring and verdict not in (Verdict.AC, Verdict.CE):
+        secret = {group.name for group in secret_groups(problem)}
+        groups = [group for group in result.groups if group.name in secret]
+        if result.score >= result.max_score:
+            raise _LeftOut("it fails only tests without points, which Kattis takes for accepted")
+        if result.score or any(one.verdict is Verdict.AC and not one.message for one in groups):
+            return "partially_accepted"
+        verdict = verdict if groups[0].message else groups[0].verdict
+    if verdict not in _FOLDERS:
+        raise _LeftOut(f"Kattis has no folder for {verdict}")
+    if verdict is Verdict.WA and _crashes_once_rejected(session, problem, cases, plan, result):
+        raise _LeftOut("it crashes right after a wrong move, and on Kattis the quicker one decides")
+    return _FOLDERS[verdict]
+
+
+class _Replies(Transcript):
+    """All that the interactor said."""
+
+    said = b""
+
+    def add(self, direction: str, data: bytes) -> None:
+        if direction.startswith("<") and len(self.said) <= _PIPE_BYTES:
+            self.said += data
+
+
+def _crashes_once_rejected(
+    session: Session, problem: Problem, cases: Mapping[str, Case], plan: Plan, result: RunResult
+) -> bool:
+    """Says the interactor's part again to a submission that nothing stops."""
+    if problem.interactor is None:
+        return False
+    worker, replies = session.worker, _Replies()
+    command = session.builder.build(worker.sandbox, plan).command(problem.limits)
+    bounds, case = Bounds.of(problem.limits), cases[str(result.failed_test)]
+    with Interactor(worker, problem, problem.interactor).converse(case, command, bounds, replies)[
+        0
+    ]:
+        pass
+    if len(replies.said) > _PIPE_BYTES:
+        return False
+    reading, writing = os.pipe()
+    with Stream(reading) as stdin, Stream(writing), Stream.empty() as output:
+        os.write(writing, replies.said)
+        patience = min(bounds.wall, 2 * result.time + 0.3)
+        brief = replace(bounds, cpu=patience, wall=patience)
+        facts = worker.sandbox.run(command, brief, [stdin, output, output])
+    return bool(facts.status and not facts.exceeded)
+
+
+def _write(
+    draft: Draft, session: Session, problem: Problem, one: Solution, folder: str, taken: list[str]
+) -> str:
+    program = one.program
+    if problem.intake and program.overlays == problem.intake.overlays:
+        program = replace(program, overlays=())
+    sources = session.builder.plan(program).sources
+    stem, suffix = os.path.splitext(legal_name(program.path.name))
+    single = len(sources.files) == 1 and not program.path.is_dir()
+    # Java's main class is known by the name of its file.
+    flat = single and f"{folder}/{stem}{suffix}" not in taken
+    name = f"{folder}/{stem}{suffix}" if flat else f"{folder}/{stem}-{len(taken) + 1}"
+    if single:
+        path = name if flat else f"{name}/{stem}{suffix}"
+        draft.write(f"submissions/{path}", sources.files.values())
+        return name
+    # Kattis compiles with no further folders to search, so their files go beside the program.
+    files = {_beside(path, sources.include): text for path, text in sources.files.items()}
+    if len(files) < len(sources.files):
+        raise _LeftOut("two of its files have the same name")
+    main = _beside(sources.main, sources.include)
+    if main.endswith(".py"):
+        for entry in {"main.py", "__main__.py"} - files.keys():
+            files[entry] = files[main]
+    draft.write_all(f"submissions/{name}", files, program.path)
+    return name
+
+
+def _beside(path: str, folders: tuple[str, ...]) -> str:
+    inside = (os.path.relpath(path, folder) for folder in folders)
+    return min((one for one in (path, *inside) if not one.startswith("../")), key=len)
