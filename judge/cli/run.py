@@ -1,6 +1,7 @@
 import click
 
 from judge.cli import options
+from judge.cli.watch import watch_option
 from judge.report.output import print_json, print_lines
 from judge.report.progress import ProgressDisplay
 from judge.report.run import run_lines
@@ -19,6 +20,7 @@ junit_option = click.option(
 @click.option("--all", "all_tests", is_flag=True, help="Run and list every test.")
 @click.option("--samples", is_flag=True, help="Run only the samples.")
 @click.option("--test", "tests", multiple=True, metavar="NAME", help="Run only this test or group.")
+@watch_option
 @junit_option
 @options.submission_options
 @options.running_options

@@ -1,29 +1,40 @@
 """`--watch`: a command that runs again on each save."""
 
+import functools
 import time
-from collections.abc import Callable, Sequence
-from typing import NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 import click
 
 from judge.model.errors import Error
 from judge.report import text
 from judge.report.output import print_error, print_lines
-from judge.workflows.watch import saves
 
 
-def on_each_save(
-    act: Callable[[], object], paths: Sequence[str], written: Sequence[str], *, as_json: bool
-) -> NoReturn:
-    """Ends only on a signal. An error is shown like a result, since the next save may cure it."""
-    changes = saves(paths, written)
+def watch_option(command: Callable[..., int]) -> Callable[..., int]:
+    """For a command that has `problem`, `submission`, `junit` and `as_json`."""
+
+    @click.option("--watch", is_flag=True, help="Judge again on each save, until Ctrl-C.")
+    @functools.wraps(command)
+    def watching(*, watch: bool, **given: Any) -> int:
+        return _repeat(command, given) if watch else command(**given)
+
+    return watching
+
+
+def _repeat(command: Callable[..., int], given: dict[str, Any]) -> NoReturn:
+    """An error is shown like a result, since the next save may cure it."""
+    from judge.workflows.watch import saves
+
+    changes = saves([given["submission"], given["problem"]], filter(None, [given["junit"]]))
     while True:
         next(changes)
-        if not as_json:
+        if not given["as_json"]:
             click.clear()
         try:
-            act()
+            command(**given)
         except Error as error:
-            print_error(error, as_json=as_json)
+            print_error(error, as_json=given["as_json"])
         waiting = f"Judged at {time.strftime('%H:%M:%S')}. Waiting for a save; Ctrl-C stops."
         print_lines(["", text.dim(waiting)], to_stderr=True)

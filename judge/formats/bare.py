@@ -11,6 +11,8 @@ from judge.model.problem import Group, Note, Problem, Test
 
 MOST_FILES = 500_000
 _PROBLEMS_NAMED = 5
+# Where `judge stress` leaves what it finds, for any problem.
+_FINDINGS = "counterexamples"
 
 
 def load_bare(folder: Path) -> Problem:
@@ -21,6 +23,8 @@ def load_bare(folder: Path) -> Problem:
         cause = f"this and {clash.second} belong to one test in the same role: remove one of them"
         raise InputError(folder / clash.first, cause) from None
     notes = [Note(str(folder / path), "a problem of its own, left out") for path in problems]
+    if (folder / _FINDINGS).is_dir():
+        notes.append(Note(str(folder / _FINDINGS), "not taken as tests"))
     # People keep an input.txt beside their code to try things on, and output.txt is what came out.
     scratch = [one for one in pairs if _is_scratch(one[0])]
     if 0 < len(scratch) < len(pairs):
@@ -50,7 +54,7 @@ def _files_under(folder: Path) -> tuple[list[str], list[str]]:
     """Relative paths of the files, and of the folders that are problems themselves."""
     files: list[str] = []
     problems = []
-    seen = {os.path.realpath(folder)}
+    seen = {os.path.realpath(folder), os.path.realpath(folder / _FINDINGS)}
     waiting = [""]
     while waiting:
         prefix = waiting.pop()

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -18,7 +18,7 @@ _LARGEST_SHARE_OF_A_CORE = 0.05
 _State = dict[str, tuple[int, int, int]]
 
 
-def saves(paths: Sequence[str], written: Collection[str] = ()) -> Iterator[None]:
+def saves(paths: Sequence[str], written: Iterable[str] = ()) -> Iterator[None]:
     """Yields at once, and then whenever one of the files or folders has changed.
 
     A change that is made while the caller works counts too. Those to `written`, the caller's own
