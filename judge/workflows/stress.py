@@ -1,7 +1,6 @@
 """`judge stress`: look for a test that a submission fails, and make it small."""
 
 import math
-import os
 import threading
 import time
 from pathlib import Path
@@ -21,6 +20,7 @@ from judge.model.program import Program
 from judge.model.stress import StressResult
 from judge.parsing.units import parse_seconds
 from judge.programs.builder import CompileError, Plan
+from judge.programs.cache import default_folder
 from judge.programs.executable import Executable
 from judge.workflows.run import PathLike, loaded, with_limits
 from judge.workflows.stressing.crew import Crew
@@ -75,8 +75,9 @@ def stress(
         raise InputError("iterations", f"expected 1 or more, found {iterations}")
     if not 0 <= seed < SEEDS:
         raise InputError("seed", f"expected a number from 0 to {SEEDS - 1}, found {seed}")
-    if os.path.isdir(submission) and problem is None and generator is None and not input_file:
-        raise InputError(submission, "name the submission after the problem, or else give --gen")
+    if problem is None and not (generator or input_file):
+        advice = "name a problem and then a submission, or give --gen 'gen.py {seed}'"
+        raise InputError(submission, f"no generator: {advice}")
     if save and problem is None:
         raise InputError("--save", "there is no problem to add the test to")
     usual_seconds = math.inf if iterations else SEARCH_SECONDS
@@ -84,6 +85,8 @@ def stress(
     shrink_seconds = _duration(shrink_seconds, "shrink time")
 
     stored = None if problem is None else loaded(problem)
+    if save and stored and stored.folder.resolve().is_relative_to(Path(default_folder()).resolve()):
+        raise InputError("--save", "a test cannot be added to an archive; unpack it first")
     scripts = Scripts(stored.folder if stored else None)
     task = with_limits(stored or Problem("", Path(submission), ()), time_limit, memory_limit)
     if validator:
@@ -104,7 +107,7 @@ def stress(
     elif trusted is None and isinstance(task.checker, Comparison):
         raise InputError(submission, "nothing to compare it with: name a solution with --brute")
     if not generators and not input_file:
-        raise InputError(submission, "no generator: name one, as in --gen 'gen.py {seed}'")
+        raise InputError(task.folder, "no generator: name one, as in --gen 'gen.py {seed}'")
 
     stop = stop or threading.Event()
     with Session(jobs, sandbox=sandbox, on_progress=on_progress) as session:
@@ -252,4 +255,6 @@ def _added(
         )
     except (InputError, OSError) as error:
         return _warned(result, f"the test was not added to the problem: {error}")
+    if any(test.input == path for test in problem.tests):
+        result = _warned(result, "the problem had this test already")
     return replace(result, added=path)

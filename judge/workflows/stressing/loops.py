@@ -8,6 +8,8 @@ from judge.workflows.stressing.draws import Draws, Edit, positions_by_site, simp
 from judge.workflows.stressing.steps import lower_values, spans
 
 _MOST_PIECES = 64
+# A larger number that bounds other draws is a magnitude, and no count of items.
+_MOST_NUMBERED = 100_000
 
 
 class Count:
@@ -42,7 +44,8 @@ class Count:
         """Items are numbered from the end, since a tree has no parent to draw for its first."""
         value, least = self._count.value, simplest(self._count)
         spare = value - least
-        items = value if value <= len(self._draws) + 1 or self._references else 0
+        most = max(len(self._draws) + 1, _MOST_NUMBERED if self._references else 0)
+        items = value if value <= most else 0
         if 1 < items <= _MOST_PIECES and spare == items - 1:
             for kept in range(items):
                 yield self._without([item for item in range(items) if item != kept])
