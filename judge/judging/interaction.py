@@ -110,11 +110,17 @@ class Interactor:
         self._command = tool_command(worker, tool, problem.checker_limits, "interact")
 
     def converse(
-        self, case: Case, submission: Command, bounds: Bounds, transcript: Transcript | None
+        self,
+        case: Case,
+        submission: Command,
+        bounds: Bounds,
+        transcript: Transcript | None,
+        lasting: str = "",
     ) -> tuple[Execution, Outcome | None]:
         """The submission's run, whose output is the interactor's log, and the interactor's say.
 
-        The interactor has no say when the submission failed and left it waiting.
+        The interactor has no say when the submission failed and left it waiting. `lasting` is a
+        feedback folder that lasts through the passes of a test that has several.
         """
         tool, limits = self._tool, self._problem.checker_limits
         with ExitStack() as stack:
@@ -132,7 +138,9 @@ class Interactor:
                 command = replace(command, argv=(*command.argv, "/dev/fd/3", "/dev/fd/4"))
                 streams = [given, its_stdout, its_stderr, asks.reading, replies.writing]
             else:
-                command, feedback = with_protocol_arguments(self._worker, command, tool, case.test)
+                command, feedback = with_protocol_arguments(
+                    self._worker, command, tool, case.test, lasting
+                )
                 streams = [asks.reading, replies.writing, its_stderr, given, log, answer]
             # It outwaits the submission, so that a deadlock is the submission's time-out.
             patient = replace(Bounds.of(limits), wall=2 * bounds.wall + Bounds.of(limits).wall)
@@ -145,7 +153,14 @@ class Interactor:
             def its_outcome(facts: Facts) -> Outcome:
                 if tool.protocol != "function":
                     return read_outcome(
-                        tool, case.test, facts, limits, its_stdout, its_stderr, feedback
+                        tool,
+                        case.test,
+                        facts,
+                        limits,
+                        its_stdout,
+                        its_stderr,
+                        feedback,
+                        may_go_on=bool(lasting),
                     )
                 if facts.status:
                     return Outcome(Verdict.JE, describe_ending(facts, limits))

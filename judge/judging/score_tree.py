@@ -72,7 +72,7 @@ class TreeTally:
             reached = self._first_failed[part.name] + 1 if part.stops else len(part.parts)
             values = [score_of(one, void) for one in part.parts[:reached]]
             score = scores[part.name] = part.combined(values)
-            if part.most is not None and score > part.most + _SLACK:
+            if part.most is not None and score > part.most * (1 + 10 * _SLACK):
                 excess.append(f"{part.name} scores {score:g}, and its maximum is {part.most:g}")
             return score
 
@@ -83,11 +83,13 @@ class TreeTally:
             return result
         if excess:
             return replace(result, verdict=Verdict.JE, message=excess[0], failed_test=None)
-        if self._fails(self._root):
-            first = next(test for test in counted if test.verdict not in _PASSING)
-            return replace(
-                result, verdict=first.verdict, message=first.message, failed_test=first.name
-            )
-        if total >= result.max_score - _SLACK and total > 0:
+        passes = not self._fails(self._root)
+        if passes and total >= result.max_score - _SLACK and total > 0:
             return replace(result, verdict=Verdict.AC, message="", failed_test=None)
-        return result
+        excused = (Verdict.AC,) if passes else _PASSING
+        failures = (test for test in counted if test.verdict not in excused)
+        # A test that is worth nothing decides only where no other does.
+        first = min(failures, key=lambda test: not self._weights[test.name], default=None)
+        if first is None:
+            return result
+        return replace(result, verdict=first.verdict, message=first.message, failed_test=first.name)

@@ -1,5 +1,6 @@
 """Judging one test. Every workflow comes through here."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -9,8 +10,9 @@ from judge.judging.cases import Case
 from judge.judging.evidence import evidence_of
 from judge.judging.execution import Execution, execute
 from judge.judging.pool import Worker
-from judge.judging.tools import Checker
+from judge.judging.tools import Checker, take_next_input
 from judge.judging.verdicts import is_doubtful
+from judge.judging.working_folder import WorkingFolder, working_folder
 from judge.model.problem import Problem, Tool
 from judge.model.results import TestResult
 from judge.model.verdict import Verdict
@@ -73,18 +75,58 @@ class _Trial:
         self, *, explain: bool, alone: bool = False, transcript: "Transcript | None" = None
     ) -> tuple[TestResult, bool]:
         """The result, and whether it should be doubted."""
-        worker, case, limits = self._worker, self._case, self._problem.limits
+        most = self._problem.passes
+        if most == 1:
+            return self._one_pass(self._case, "", explain, alone, transcript)
+        case, feedback = self._case, self._worker.empty_folder()
+        results: list[TestResult] = []
+        for number in range(1, most + 1):
+            result, doubtful = self._one_pass(case, feedback, explain, alone, transcript)
+            results.append(result)
+            if result.verdict is not Verdict.AC:
+                result = replace(result, message=f"pass {number}: {result.message}")
+                break
+            if (following := take_next_input(feedback)) is None:
+                break
+            case = replace(case, input=following)
+        else:
+            message = f"the problem's checker or interactor asks for more than {most} passes"
+            result = replace(result, verdict=Verdict.JE, score=0.0, message=message)
+        slowest, memory = max(results, key=lambda one: one.time), max(one.memory for one in results)
+        return replace(result, time=slowest.time, wall=slowest.wall, memory=memory), doubtful
+
+    def _working_folder(self) -> AbstractContextManager[WorkingFolder | None]:
+        files, writable = self._case.test.files, self._problem.writable_folder
+        if files is None and not writable:
+            return nullcontext()
+        cache = self._worker.session.cache
+        return working_folder(cache, self._submission.folder, files, writable=writable)
+
+    def _one_pass(
+        self, case: Case, feedback: str, explain: bool, alone: bool, transcript: "Transcript | None"
+    ) -> tuple[TestResult, bool]:
+        worker, limits = self._worker, self._problem.limits
         command = self._submission.command(limits)
+        if case.test.args:
+            command = replace(command, argv=command.argv + case.test.args)
         bounds = Bounds.of(limits, overtime=worker.session.overtime)
         bounds = replace(bounds, memory=bounds.memory + self._submission.memory_grace)
-        with worker.sandbox.admitted(bounds.memory + bounds.output, alone=alone):
+        with (
+            worker.sandbox.admitted(bounds.memory + bounds.output, alone=alone),
+            self._working_folder() as folder,
+        ):
             said = None
+            if folder:
+                command = folder.entered(command)
+                bounds = replace(bounds, output=bounds.output + folder.given)
             if self._interactor:
-                run, said = self._interactor.converse(case, command, bounds, transcript)
+                run, said = self._interactor.converse(case, command, bounds, transcript, feedback)
             else:
                 run = execute(worker, command, bounds, case.input, self._problem.io)
             with run:
-                outcome = self._decide(run, said)
+                if folder and folder.written() + len(run.output) > limits.output:
+                    run.facts = replace(run.facts, exceeded="output")
+                outcome = self._decide(case, run, said, feedback)
                 facts = run.facts
                 result = TestResult(
                     case.test.name,
@@ -104,8 +146,10 @@ class _Trial:
         ended_badly = outcome.verdict in (Verdict.TLE, Verdict.RE, Verdict.JE)
         return result, ended_badly and is_doubtful(facts, limits)
 
-    def _decide(self, run: Execution, interactor: Outcome | None) -> Outcome:
-        problem, case = self._problem, self._case
+    def _decide(
+        self, case: Case, run: Execution, interactor: Outcome | None, feedback: str
+    ) -> Outcome:
+        problem = self._problem
         if interactor and interactor.verdict in (Verdict.WA, Verdict.JE):
             return interactor
         if failure := run.failure(self._submission, problem.limits):
@@ -119,7 +163,7 @@ class _Trial:
             has_log = problem.interactor and problem.interactor.protocol == "testlib"
             if not (has_log and isinstance(problem.checker, Tool) and interactor.score == 1):
                 return interactor
-        outcome = self._checker.check(case.test, case.input, run.output, case.answer)
+        outcome = self._checker.check(case.test, case.input, run.output, case.answer, feedback)
         if outcome.verdict is Verdict.WA and problem.io.output and not len(run.output):
             return replace(outcome, message=f"wrote nothing to {problem.io.output}")
         return outcome

@@ -37,45 +37,69 @@ class Checker:
         self._worker = worker
         self._checker = problem.checker
         self._limits = problem.checker_limits
-        if isinstance(self._checker, Tool):
-            self._command = tool_command(worker, self._checker, self._limits, "check")
+        self._commands = [
+            (tool, tool_command(worker, tool, self._limits, "check"))
+            for tool in (self._checker, *problem.further_checkers)
+            if isinstance(tool, Tool)
+        ]
 
-    def check(self, test: Test, given: Data, output: Stream, answer: Data) -> Outcome:
+    def check(
+        self, test: Test, given: Data, output: Stream, answer: Data, feedback: str = ""
+    ) -> Outcome:
+        """`feedback` is a folder that lasts through the passes of a test that has several."""
         if isinstance(self._checker, Comparison):
             with answer.view() as expected:
-                difference = compare(output, expected, self._checker)
+                difference = compare(output, expected, test.comparison or self._checker)
             if difference is None:
                 return ACCEPTED
             return Outcome(Verdict.WA, difference.message, difference=difference)
-        with ExitStack() as stack:
-            streams = tuple(stack.enter_context(one.reader()) for one in (given, output, answer))
-            if self._checker.protocol == "function":
-                host = self._worker.host(self._command, self._limits)
-                outcome = host.call(streams, test.checker_args).outcome
-            else:
-                outcome = self._run_program(self._checker, test, output, streams)
-        return blamed(outcome, "checker", self._checker)
+        for tool, command in self._commands:
+            with ExitStack() as stack:
+                streams = tuple(
+                    stack.enter_context(one.reader()) for one in (given, output, answer)
+                )
+                if tool.protocol == "function":
+                    host = self._worker.host(command, self._limits)
+                    outcome = host.call(streams, test.checker_args).outcome
+                else:
+                    outcome = self._run_program(tool, command, test, output, streams, feedback)
+            if outcome.verdict is not Verdict.AC:
+                break
+        return blamed(outcome, "checker", tool)
 
     def _run_program(
-        self, tool: Tool, test: Test, output: Stream, streams: tuple[Stream, ...]
+        self,
+        tool: Tool,
+        command: Command,
+        test: Test,
+        output: Stream,
+        streams: tuple[Stream, ...],
+        lasting: str,
     ) -> Outcome:
-        command, feedback = with_protocol_arguments(self._worker, self._command, tool, test)
+        command, feedback = with_protocol_arguments(self._worker, command, tool, test, lasting)
         stdin = output if tool.protocol == "kattis" else None
         bounds = Bounds.of(self._limits)
         with execute(self._worker, command, bounds, stdin, further=streams) as run:
             return read_outcome(
-                tool, test, run.facts, self._limits, run.output, run.stderr, feedback
+                tool,
+                test,
+                run.facts,
+                self._limits,
+                run.output,
+                run.stderr,
+                feedback,
+                may_go_on=bool(lasting),
             )
 
 
 def with_protocol_arguments(
-    worker: Worker, command: Command, tool: Tool, test: Test
+    worker: Worker, command: Command, tool: Tool, test: Test, lasting: str = ""
 ) -> tuple[Command, str]:
     """For a tool whose input, output and answer are descriptors 3, 4 and 5.
 
-    Also gives the feedback folder, where the protocol has one.
+    Also gives the feedback folder, where the protocol has one: `lasting`, or else an empty one.
     """
-    feedback = worker.empty_folder() if tool.protocol == "kattis" else ""
+    feedback = (lasting or worker.empty_folder()) if tool.protocol == "kattis" else ""
     paths = protocols.arguments(tool.protocol, "/dev/fd/3", "/dev/fd/4", "/dev/fd/5", feedback)
     argv = command.argv + paths + test.checker_args
     return replace(command, argv=argv, writable=(feedback,) if feedback else ()), feedback
@@ -89,16 +113,34 @@ def read_outcome(
     stdout: Stream,
     stderr: Stream,
     feedback: str,
+    *,
+    may_go_on: bool = False,
 ) -> Outcome:
     if facts.exceeded or facts.status < 0:
         return Outcome(Verdict.JE, f"{describe_ending(facts, limits)}\n{_end_of(stderr)}".strip())
     files = {}
     for name in protocols.KATTIS_FILES if feedback else ():
-        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-        with suppress(OSError), Stream(os.open(f"{feedback}/{name}", flags)) as file:
+        with suppress(OSError), _feedback_file(feedback, name) as file:
             files[name] = _start_of(file)
+    if protocols.KATTIS_NEXT_INPUT in files and not may_go_on:
+        return Outcome(Verdict.JE, "asks for another pass, and the problem declares only one")
     ending = protocols.Ending(facts.status, _start_of(stdout), _both_ends_of(stderr), files)
-    return protocols.outcome_of(tool.protocol, ending, test.full_score)
+    return protocols.outcome_of(tool.protocol, ending, test.full_score, test.marking)
+
+
+def take_next_input(feedback: str) -> Data | None:
+    """The input for another pass, if the checker or interactor left one."""
+    try:
+        with _feedback_file(feedback, protocols.KATTIS_NEXT_INPUT) as file:
+            text = b"".join(file.chunks())
+    except FileNotFoundError:
+        return None
+    os.unlink(f"{feedback}/{protocols.KATTIS_NEXT_INPUT}")
+    return Data(text)
+
+
+def _feedback_file(feedback: str, name: str) -> Stream:
+    return Stream(os.open(f"{feedback}/{name}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK))
 
 
 def blamed(outcome: Outcome, role: str, tool: Tool) -> Outcome:

@@ -17,8 +17,9 @@ from judge.model.program import Program
 from judge.programs.cache import Cache, digest_of, key_of
 from judge.programs.compilation import STEPS, Failure, compile_into_cache
 from judge.programs.executable import Executable, with_real_name
-from judge.programs.languages import Languages
+from judge.programs.languages import SCRIPTED_ID, Languages
 from judge.programs.memo import Memo
+from judge.programs.scripted import scripted_toolchain
 from judge.programs.sources import Sources, read_sources, single_source
 from judge.programs.toolchains import Toolchain, find_toolchain
 from judge.programs.visibility import Visibility
@@ -61,6 +62,8 @@ class Builder:
         self._digests: Memo[str] = Memo()
 
     def toolchain(self, language_id: str, where: object) -> Toolchain:
+        if language_id == SCRIPTED_ID:
+            return scripted_toolchain(partial(self.toolchain, where=where))
         language = self.languages.by_id[language_id]
         return self._toolchains.get(
             language_id, lambda: find_toolchain(language_id, language, self._cache, where)
@@ -75,7 +78,8 @@ class Builder:
     def plan_sources(self, name: str, sources: Sources, granted: tuple[Path, ...] = ()) -> Plan:
         toolchain = self.toolchain(sources.language_id, name)
         inputs = (sources.files, sources.compiled, sources.main, sources.include)
-        return Plan(name, sources, toolchain, key_of(toolchain.key, _steps(), inputs), granted)
+        key = key_of(toolchain.key, _steps(), inputs, sources.flags, sources.refusal)
+        return Plan(name, sources, toolchain, key, granted)
 
     def behaviour_key(self, plan: Plan) -> str:
         """Changes with the build, and with any data file that the program may read."""
@@ -208,7 +212,7 @@ class Builder:
 
 def _can_use_precompiled(plan: Plan) -> bool:
     recipe, sources = plan.toolchain.language.precompile, plan.sources
-    if recipe is None:
+    if recipe is None or sources.flags:
         return False
     return all(re.match(recipe.when.encode(), sources.files[name]) for name in sources.compiled)
 

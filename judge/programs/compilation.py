@@ -108,8 +108,8 @@ def _command(step: str, values: Values, toolchain: Toolchain, visibility: Visibi
         readable=(*visibility.readable(paths), STEPS, *values["precompiled"]),
         writable=(folder,),
         profile="plain" if warm else "processes",
-        environment=fill_environment(toolchain.language.build_environment, values)
-        + tuple(environment.items()),
+        environment=tuple(environment.items())
+        + fill_environment(toolchain.language.build_environment, values),
         warm=Warm() if warm else None,
     )
 

@@ -145,9 +145,11 @@ def _several_sources(
         raise InputError(path, f"the folder holds no {language.name} source")
     laid = {folder / name: text for name, text in _overlay(program, language_id).items()}
     helpers_laid = [file for file in laid if _is_source(file, language)]
-    main = next(
-        (file for file in helpers_laid if _is_driver(file, folder, language)), None
-    ) or _main_file(program, language, {file: texts[file] for file in compiled})
+    main = next((file for file in helpers_laid if _is_driver(file, folder, language)), None)
+    if main:
+        # A file of another kind is only the driver's data.
+        compiled = [file for file in compiled if _is_source(file, language)]
+    main = main or _main_file(program, language, {file: texts[file] for file in compiled})
     compiled = list(dict.fromkeys(compiled + helpers_laid))
     texts |= laid
 

@@ -11,7 +11,7 @@ from judge.formats.kattis.scoring import read_groups
 from judge.formats.kattis.submissions import Example, Examples
 from judge.model.comparison import Comparison
 from judge.model.limits import MB, Limits
-from judge.model.problem import Problem, Timing
+from judge.model.problem import Group, Problem, Timing, Tool
 from judge.model.program import Program
 
 # What DOMjudge gives a problem that says nothing.
@@ -28,17 +28,18 @@ def load_kattis(folder: Path) -> Problem:
     groups, tree = read_groups(package, root)
     interactive = "interactive" in package.kinds
     comparisons = [test.comparison for test in root.tests() if test.comparison]
+    checker = Comparison() if interactive else checkers[0] if checkers else comparisons[-1]
     stated = package.stated_time_limit()
     problem = Problem(
         name=package.name,
         folder=folder,
-        groups=groups,
+        groups=tuple(_without_comparison(group, checker) for group in groups),
         limits=Limits(
             stated or _USUAL_SECONDS,
             package.size("memory", 2048 * MB),
             package.size("output", _usual_output_limit(root)),
         ),
-        checker=Comparison() if interactive else checkers[0] if checkers else comparisons[-1],
+        checker=checker,
         further_checkers=tuple(checkers[1:]),
         interactor=checkers[0] if interactive else None,
         validators=tuple(validators.values()),
@@ -60,6 +61,14 @@ def load_kattis(folder: Path) -> Problem:
         timing=timing,
         notes=tuple(dict.fromkeys(package.notes)),
     )
+
+
+def _without_comparison(group: Group, checker: Comparison | Tool) -> Group:
+    """A test keeps a comparison of its own only where it differs from the problem's."""
+    tests = (
+        replace(one, comparison=None) if one.comparison == checker else one for one in group.tests
+    )
+    return replace(group, tests=tuple(tests))
 
 
 def _usual_output_limit(root: Folder) -> int:

@@ -150,6 +150,7 @@ class DataReader:
         if ".yaml" in beside:
             settings = (self._settings(beside[".yaml"]), *settings)
         fields, key = _nearest(settings, "args")
+        for_all, for_each = self._validator_args(settings)
         return Test(
             name,
             given,
@@ -157,7 +158,8 @@ class DataReader:
             sample=name.startswith("sample/"),
             args=fields.words(key),
             files=self._files(beside[".files"]) if ".files" in beside else None,
-            own_validator_args=self._validator_args(settings),
+            validator_args=for_all + fields.words(key),
+            own_validator_args=for_each,
             checker_args=self._output_flags(settings) if self._custom else (),
             comparison=None if self._custom else self._comparison(settings),
         )
@@ -189,11 +191,11 @@ class DataReader:
 
     def _validator_args(
         self, settings: tuple[Fields, ...]
-    ) -> tuple[tuple[Path, tuple[str, ...]], ...]:
+    ) -> tuple[tuple[str, ...], tuple[tuple[Path, tuple[str, ...]], ...]]:
+        """The arguments for all validators, and those for single ones."""
         fields, key = _nearest(settings, *_INPUT_KEYS)
         if not isinstance(fields.values.get(key), dict):
-            words = fields.words(key)
-            return tuple((tool.program.path, words) for tool in self._validators.values() if words)
+            return fields.words(key), ()
         by_name, args = fields.section(key), []
         known = {name: path for path in self._validators for name in (path.stem, path.name)}
         for name in by_name.values:
@@ -202,4 +204,4 @@ class DataReader:
             else:
                 cause = f"no input validator that runs is named {name!r}{suggestion(name, known)}"
                 self._package.note(by_name.where(name), cause)
-        return tuple(args)
+        return (), tuple(args)

@@ -1,7 +1,6 @@
 """A package's validators, its included files, and the languages of its programs."""
 
 import re
-from codecs import BOM_UTF8
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,9 +15,9 @@ from judge.programs.sources import MOST_BYTES, files_in, substituted
 _LANGUAGE_IDS = {"python3": ("python", "pypy"), "python3numpy": ("python", "pypy")}
 _PYTHON_2 = re.compile(rb"#!.*(python2|pypy2)")
 _NOT_PROGRAMS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".md", ".txt", ".pyc")
-_CHECKTESTDATA_MAIN = b"""import sys
+_CHECKTESTDATA_MAIN = """import sys
 from checktestdata.pyctd import main
-sys.argv[1:] = ["script.ctd"]
+sys.argv[1:] = [{script!a}]
 main()
 """
 
@@ -125,11 +124,11 @@ class Programs:
             raise UnknownLanguageError(script, "it needs `pip install 'judge-harness[ctd]'`")
         modules = sorted(Path(installed.origin).parent.glob("*.py"))
         files = (
-            ("main.py", _CHECKTESTDATA_MAIN),
-            ("script.ctd", self._text(script).removeprefix(BOM_UTF8)),
+            ("main.py", _CHECKTESTDATA_MAIN.format(script=f"./{script.name}").encode()),
             *((f"checktestdata/{module.name}", module.read_bytes()) for module in modules),
         )
-        return Program(script, "python", overlays=(Overlay(files),))
+        constants = self._package.constants
+        return Program(script, "python", overlays=(Overlay(files),), substitutions=constants)
 
     def _text(self, file: Path) -> bytes:
         text = start_of(file, MOST_BYTES + 1)
