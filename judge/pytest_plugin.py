@@ -5,6 +5,7 @@ Every pytest run on the machine imports this module, so the judge is imported on
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,9 +14,6 @@ import pytest
 
 if TYPE_CHECKING:
     from judge.model.problem import Problem, Solution
-
-# The file that makes a folder a problem: ours, Kattis's, Polygon's and Library Checker's.
-_MARKERS = ("spec.yaml", "spec.yml", "problem.yaml", "problem.xml", "info.toml")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -27,11 +25,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ProblemFile | None:
-    if not parent.config.getoption("judge") or file_path.name.lower() not in _MARKERS:
+    if not parent.config.getoption("judge"):
         return None
-    # A folder in two formats is still one problem.
-    earlier = _MARKERS[: _MARKERS.index(file_path.name.lower())]
-    if any(file_path.with_name(name).exists() for name in earlier):
+    from judge.formats.markers import MARKERS, format_among
+
+    if file_path.name.lower() not in MARKERS:
+        return None
+    # A folder with the files of two formats is still one problem.
+    found = format_among(file_path.parent, os.listdir(file_path.parent))
+    if found is None or found[1] != file_path:
         return None
     return ProblemFile.from_parent(parent, path=file_path)
 

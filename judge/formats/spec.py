@@ -1,8 +1,8 @@
 """The keys of spec.yaml. The loader and the JSON Schema are both made from these types."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from judge.model.problem import ProtocolName, Scoring
 
@@ -99,15 +99,33 @@ class IoSpec(Keys, frozen=True):
 class Spec(Keys, frozen=True):
     """A problem for judge."""
 
-    name: str | None = None
+    name: Annotated[
+        str | None, Meta(description="The title. The default is the folder's name.")
+    ] = None
     limits: LimitsSpec = LimitsSpec()
-    checker: str | CheckerSpec = "tokens"
-    validator: str | ToolSpec | None = None
-    interactor: str | ToolSpec | None = None
+    checker: Annotated[
+        str | CheckerSpec, Meta(description="tokens, lines, exact, a program, or options.")
+    ] = "tokens"
+    validator: Annotated[str | ToolSpec | None, Meta(description="Checks each test's input.")] = (
+        None
+    )
+    interactor: Annotated[str | ToolSpec | None, Meta(description="Talks to the submission.")] = (
+        None
+    )
     io: IoSpec = IoSpec()
-    samples: str | list[str] | None = None
-    tests: str | list[str | GenerateSpec] | None = None
-    groups: list[GroupSpec] | None = None
-    model: str | None = None
-    solutions: dict[str, Quantity | list[VerdictName] | ExpectationSpec] = {}
+    samples: Annotated[
+        str | list[str] | None, Meta(description="Patterns, such as samples/*.in.")
+    ] = None
+    tests: Annotated[
+        str | list[str | GenerateSpec] | None,
+        Meta(description="Patterns and generator lines, worth 100 points together."),
+    ] = None
+    groups: Annotated[
+        list[GroupSpec] | None, Meta(description="Subtasks, in place of `tests`.")
+    ] = None
+    model: Annotated[str | None, Meta(description="The solution that writes the answers.")] = None
+    solutions: Annotated[
+        dict[str, Quantity | list[VerdictName] | ExpectationSpec],
+        Meta(description="What each solution must get: a verdict such as AC, several, or a score."),
+    ] = {}
     stress: StressSpec = StressSpec()

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.formats import pins
+from judge.formats.markers import format_among
 from judge.judging.cases import Case, prepare_cases
 from judge.judging.data import Data
 from judge.judging.session import Session
@@ -56,9 +57,9 @@ def gen(
     `out` is a folder to write them into. `pin` writes the hash file, accepting any change.
     """
     problem = loaded(problem)
-    if pin and not any(problem.folder.glob("[sS][pP][eE][cC].[yY]*[lL]")):
-        raise InputError(problem.folder, "only a problem with a spec.yaml has a hash file")
     with Session(jobs, sandbox=sandbox, on_progress=on_progress) as session:
+        if pin:
+            _require_own_folder(session, problem)
         built = prepare_cases(session, _unpinned(problem))
         cases = [replace(built[test.name], test=test) for test in problem.tests]
         groups = first_groups(problem)
@@ -108,6 +109,13 @@ def changed_part(case: Case) -> str | None:
     if case.test.pinned_answer and case.test.pinned_answer != case.answer.digest:
         return "answer"
     return None
+
+
+def _require_own_folder(session: Session, problem: Problem) -> None:
+    found = format_among(problem.folder, os.listdir(problem.folder))
+    unpacked = problem.folder.resolve().is_relative_to(session.cache.folder)
+    if found is None or found[0] != "native" or unpacked:
+        raise InputError(problem.name, "only a folder with a spec.yaml can have a hash file")
 
 
 def _unpinned(problem: Problem) -> Problem:

@@ -107,6 +107,7 @@ def _inspect(
     generated_at = time.time()
     inputs.check_pins(inspection)
     inputs.check_duplicates(inspection)
+    inputs.check_answers_say_something(inspection)
     inspection.problem = with_inferred_time_limit(session, problem)
     inspection.use_cases(inspection.cases)
     check_validators(inspection, invalid)
@@ -143,10 +144,17 @@ def _builds(problem: Problem, entrants: list[Entrant]) -> list[Task]:
 
 def _completed(report: ProblemReport, inspection: Inspection) -> ProblemReport:
     problem = inspection.problem
+    findings = sorted(inspection.findings, key=lambda one: one.severity != "error")
+    if problem.folder.is_relative_to(inspection.session.cache.folder):
+        # It was unpacked there from the archive that the user knows it by.
+        findings = [
+            replace(one, where=one.where.replace(str(problem.folder), report.path))
+            for one in findings
+        ]
     return replace(
         report,
         ok=_sound(inspection.findings),
-        findings=tuple(sorted(inspection.findings, key=lambda one: one.severity != "error")),
+        findings=tuple(findings),
         limits=problem.limits,
         max_score=problem.max_score,
         tests=len(problem.tests),

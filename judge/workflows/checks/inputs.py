@@ -10,12 +10,13 @@ from pathlib import Path
 from judge.judging.cases import Case, answer_of, generate, input_of, require_valid
 from judge.judging.data import Data
 from judge.judging.pool import Worker
+from judge.model.comparison import Comparison
 from judge.model.errors import InputError
 from judge.model.problem import Generated, Test
 from judge.programs.cache import digest_of, key_of
 from judge.workflows.checks.bounds import BoundsReached
 from judge.workflows.checks.inspection import Inspection, Task, place_of, some
-from judge.workflows.gen import changed_part, origin_of
+from judge.workflows.gen import changed_part, origin_of, size_of
 
 _MOST_FINDINGS = 10
 # The clock that C's time() reads may lag by a tick.
@@ -79,6 +80,16 @@ def check_pins(inspection: Inspection) -> None:
                 "changed, or its compiler or Python version has. If that is meant, pin the data "
                 "again: `judge gen --pin`",
             )
+
+
+def check_answers_say_something(inspection: Inspection) -> None:
+    problem = inspection.problem
+    compared = isinstance(problem.checker, Comparison) and not problem.interactor
+    if compared and all(size_of(case.answer) == 0 for case in inspection.cases.values()):
+        message = (
+            "every answer is empty, so a program that prints nothing gets AC. Write the answers"
+        )
+        inspection.add("warning", "answer", problem.folder, message)
 
 
 def check_duplicates(inspection: Inspection) -> None:

@@ -152,10 +152,10 @@ class Format:
         self._accepts = accepts
         self._all_texts = all_texts
 
-    def takes(self, make: Callable[[bytes], bytes | None]) -> bool:
-        """Whether the program accepts this change to any of the samples."""
+    def _replies(self, make: Callable[[bytes], bytes | None]) -> set[bool]:
+        """Whether the program accepts this change, over the samples that it applies to."""
         made = ((sample, make(sample.text)) for sample in self._samples)
-        return any(text is not None and self._accepts(sample, text) for sample, text in made)
+        return {self._accepts(sample, text) for sample, text in made if text is not None}
 
     def has_free_text(self, end: End) -> bool:
         """Whether any word will do where a good text has a word, at or before this end."""
@@ -164,16 +164,14 @@ class Format:
             tokens = text.split(None, 1)[:1] if side == "first" else text.rsplit(None, 1)[-1:]
             return _swapped(side, WORD, text) if tokens and parse_float(tokens[0]) is None else None
 
-        return any(
-            self.takes(partial(reworded, side))
-            for side in {"first": ("first",), "last": _ENDS}[end]
-        )
+        sides = _ENDS[: _ENDS.index(end) + 1]
+        return any(True in self._replies(partial(reworded, side)) for side in sides)
 
     @cached_property
     def is_open_list(self) -> bool:
         """Whether any number of items will do, though each is read."""
-        shortened = self.takes(_without_first_token) or self.takes(_without_first_line)
-        return shortened and not self.takes(TRAILING.make)
+        shortened = {True} in map(self._replies, (_without_first_token, _without_first_line))
+        return shortened and True not in self._replies(TRAILING.make)
 
     @cached_property
     def is_binary(self) -> bool:

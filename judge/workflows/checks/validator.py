@@ -13,6 +13,7 @@ from judge.workflows.checks.junk import (
     BAD_LAYOUT,
     DOUBLED,
     JUNK,
+    TRAILING,
     Format,
     Junk,
     Sample,
@@ -58,17 +59,19 @@ def check_validators(inspection: Inspection, invalid: set[str]) -> None:
     form = Format(samples, partial(accepts, session.worker), (one.input.chunks() for one in valid))
     found: dict[bool, dict[str, bytes]] = {True: {}, False: {}}
     for junk in filter(examples.__contains__, kinds):
-        # A list that runs to the end of the input may be empty.
         if form.excuses(junk) or (junk.flaw == "empty" and form.has_free_text("first")):
             continue
-        doubtful = junk.flaw in ("length", "layout") or (
-            junk.flaw == "empty" and DOUBLED in examples
+        doubtful = (
+            junk.flaw in ("length", "layout")
+            or (junk.flaw == "empty" and DOUBLED in examples and TRAILING not in examples)
+            # An interactor's input is private, and may well hold a seed of any size.
+            or (junk.flaw == "huge" and problem.interactor is not None)
         )
         found[doubtful].setdefault(junk.label.format("input"), examples[junk])
     where = problem.validators[0].program.path
     for doubtful, advice in (
         (False, "Read each value with its bounds, and then the end of the input"),
-        (True, "Unless the statement allows that, make it count the values and check the layout"),
+        (True, "Unless the statement allows that, make it stricter"),
     ):
         if accepted := found[doubtful]:
             example = quote(next(iter(accepted.values())), focus=1 << 62)
