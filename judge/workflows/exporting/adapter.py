@@ -16,7 +16,7 @@ from judge.model.verdict import Verdict
 Described = dict[str, Any]
 
 _ACCEPT, _REJECT, _FAIL = 42, 43, 1
-_HERE = os.path.dirname(os.path.abspath(sys.argv[0]))
+_HERE = os.path.abspath(__file__).rpartition("/judge/")[0]
 
 
 def input_validator(validator: Described) -> NoReturn:

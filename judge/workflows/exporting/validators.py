@@ -23,6 +23,15 @@ _SCORING_WORDS = {
     "kattis": rb"score",
     "cms": rb"",
 }
+_OWN_COPY = """\
+import os
+import sys
+
+# This folder's copy of judge, whatever other one is installed or running.
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+for name in [name for name in sys.modules if name.partition(".")[0] == "judge"]:
+    del sys.modules[name]
+"""
 _RUN = b'#!/bin/sh\nexec python3 "$(dirname "$0")/main.py" "$@"\n'
 
 
@@ -131,7 +140,7 @@ def _write(
         # Kattis tells a folder's language and entry point from the names of all its files.
         scripted |= not python or any(_is_confusing(name) for name in files)
     listed = "".join(f"    {name}={value!a},\n" for name, value in arguments.items())
-    main = f"from {ADAPTER} import {function}\n\n{function}(\n{listed})\n".encode()
+    main = f"{_OWN_COPY}\nfrom {ADAPTER} import {function}\n\n{function}(\n{listed})\n".encode()
     # The format's versions differ on which of the two starts a Python program.
     draft.write_all(folder, {"main.py": main, "__main__.py": main, **runtime_files(kinds)}, folder)
     if scripted:
