@@ -13,16 +13,25 @@ from judge.formats.contest.load import FILE_NAME, contest_file, load_contest, on
 from judge.formats.contest.names import as_text
 from judge.judging.cases import prepare_cases
 from judge.judging.session import Session
+from judge.judging.timing import with_inferred_time_limit
 from judge.model.contest import Contest, Unplaced
 from judge.model.errors import InputError, JudgeError
 from judge.model.events import Listener, Progress
 from judge.model.grading import Change, ContestProblem, Graded, GradeResult
-from judge.model.problem import Problem, Tool
+from judge.model.problem import Problem
 from judge.model.verdict import Verdict
 from judge.workflows.grading import rules
 from judge.workflows.grading.cluster.address import ClusterAccess
 from judge.workflows.grading.intake import Received, take_in
-from judge.workflows.grading.jobs import Failed, Graders, LocalGraders, Outcome, Prepared, Ticket
+from judge.workflows.grading.jobs import (
+    Failed,
+    Graders,
+    LocalGraders,
+    Outcome,
+    Prepared,
+    Ticket,
+    judging_tools,
+)
 from judge.workflows.grading.ledger import Entry, Ledger
 from judge.workflows.grading.output import File, OutputFolder
 from judge.workflows.grading.store import Store
@@ -65,11 +74,6 @@ def grade(
     """
     access = ClusterAccess.of(cluster, tls_ca_file, tls_cert, tls_key, trust_network)
     found, folder = _load(contest, submissions, out)
-    limited = {
-        label: with_limits(problem, time_limit, memory_limit)
-        for label, problem in found.problems.items()
-    }
-    found = replace(found, problems=limited)
     progress = on_progress or (lambda event: None)
     with ExitStack() as stack:
         # Its own events, one for each compile, would break up the count of submissions.
@@ -85,6 +89,7 @@ def grade(
             from judge.workflows.grading.cluster.client import ClusterGraders
 
             graders = stack.enter_context(ClusterGraders(access, session, private, progress))
+        found = _with_limits(session, found, time_limit, memory_limit, progress)
         graded, refused = _judge_all(session, found, store, graders, progress, language, rejudge)
         result = _result(found, graded, refused, store, graders.notes)
         if unfreeze:
@@ -121,6 +126,22 @@ def _open_store(folder: Path) -> Store:
     except OSError as error:
         raise JudgeError(folder, error.strerror or str(error)) from None
     return Store(folder)
+
+
+def _with_limits(
+    session: Session,
+    contest: Contest,
+    time: str | float | None,
+    memory: str | float | None,
+    progress: Listener,
+) -> Contest:
+    for problem in contest.problems.values():
+        session.hide(problem)
+    problems = {}
+    for label, problem in contest.problems.items():
+        progress(Progress(f"preparing the tests of {label}"))
+        problems[label] = with_inferred_time_limit(session, with_limits(problem, time, memory))
+    return replace(contest, problems=problems)
 
 
 def _judge_all(
@@ -163,15 +184,12 @@ def _judge_all(
 
 def _prepare(session: Session, contest: Contest, progress: Listener) -> dict[str, Prepared]:
     """The problems that anybody tried."""
-    for problem in contest.problems.values():
-        session.hide(problem)
     prepared = {}
     tried = {submission.problem for submission in contest.pile.submissions}
     for label, problem in contest.problems.items():
         if label in tried:
             progress(Progress(f"preparing the tests of {label}"))
-            tools = [one for one in (problem.checker, problem.interactor) if isinstance(one, Tool)]
-            plans = [session.builder.plan(tool.program) for tool in tools]
+            plans = [session.builder.plan(tool.program) for tool in judging_tools(problem)]
             languages = tuple(plan.sources.language_id for plan in plans)
             prepared[label] = Prepared(problem, prepare_cases(session, problem), languages)
     return prepared

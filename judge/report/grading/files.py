@@ -16,7 +16,8 @@ from judge.workflows.grading.store import Store
 JSON, CSV, SCOREBOARD = "results.json", "scoreboard.csv", "scoreboard.html"
 JURY, _JURY_STANDINGS, _JURY_STYLE = "jury/index.html", "jury/standings.html", "jury/style.css"
 _LONGEST_STEM = 48
-_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+# Windows keeps these few names for devices.
+_PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9-]+")
 
 
 class AllReports:
@@ -52,7 +53,7 @@ class AllReports:
 def feedback_file(contestant: str) -> str:
     """A name that is safe on any system, and differs even where letter case does not count."""
     stem = re.sub(r"[\W_]+", "-", contestant).strip("-")[:_LONGEST_STEM]
-    is_plain = contestant.isascii() and contestant == stem.lower() and not _DEVICES.fullmatch(stem)
+    is_plain = _PLAIN.fullmatch(stem) and contestant == stem
     return f"feedback/{stem if is_plain else f'{stem}_{key_of(contestant)[:10]}'}.html"
 
 

@@ -162,7 +162,10 @@ def _board(standings: Sequence[Standing]) -> dict[str, object]:
 def _row(one: Graded) -> list[str]:
     """In the order that jury.js expects."""
     ran = one.verdict not in (Verdict.CE, Verdict.JE)
-    reason = one.message.partition("\n")[0][:120] if one.verdict is not Verdict.AC else ""
+    lines = one.message.split("\n") if one.verdict is not Verdict.AC else [""]
+    # A compiler opens with a place, and names the fault further down.
+    faults = (line for line in lines if one.verdict is Verdict.CE and "error" in line.lower())
+    reason = next(faults, lines[0])[:120]
     cells = (
         one.id,
         one.contestant,

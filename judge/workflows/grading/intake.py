@@ -3,13 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from judge.formats.contest.names import as_text
+from judge.judging.submission import as_submitted
 from judge.model.contest import Submission, Unplaced
 from judge.model.errors import InputError
+from judge.model.problem import Problem
 from judge.model.program import Program
 from judge.programs.cache import key_of
 from judge.programs.languages import Languages
@@ -39,10 +41,9 @@ def take_in(
             cause = "cannot be read" if os.path.exists(submission.path) else "does not exist"
             yield Received(key, submission, Failed(f"{submission.file} {cause}"))
             continue
+        prepared = problems[submission.problem]
         try:
-            sources = _with_language(
-                read_sources(Program(submission.path), languages), chosen, languages
-            )
+            sources = _read(prepared.problem, submission.path, languages, chosen)
         except InputError as error:
             inside = os.path.relpath(error.where, submission.path)
             file = submission.file if inside == "." else f"{submission.file}/{as_text(inside)}"
@@ -51,13 +52,14 @@ def take_in(
             yield Unplaced(file, reason, submission.contestant)
             continue
         store.add_source(source := key_of(sources), sources)
-        needed = (sources.language_id, *problems[submission.problem].languages)
+        needed = (sources.language_id, *prepared.languages)
         yield Received(key, submission, Ticket(source, submission.problem, needed))
 
 
-def _with_language(sources: Sources, chosen: str | None, languages: Languages) -> Sources:
+def _read(problem: Problem, path: Path, languages: Languages, chosen: str | None) -> Sources:
+    sources = read_sources(as_submitted(problem, Program(path)), languages)
     if chosen and os.path.splitext(sources.main)[1].lower() in languages.by_id[chosen].extensions:
-        return replace(sources, language_id=chosen)
+        return read_sources(as_submitted(problem, Program(path, chosen)), languages)
     return sources
 
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from judge.judging.cases import Case
 from judge.judging.pool import Worker
 from judge.judging.session import Session
 from judge.judging.submission import judge_submission
 from judge.model.errors import Error
-from judge.model.problem import Problem
+from judge.model.problem import Problem, Tool
 from judge.model.results import RunResult, TestResult
 from judge.programs.cache import key_of
 from judge.programs.memo import Memo
@@ -23,8 +24,15 @@ LOCAL = "local"
 class Prepared(Struct, frozen=True):
     problem: Problem
     cases: dict[str, Case]
-    # Those of its checker and interactor.
+    # Those of its judging tools.
     languages: tuple[str, ...]
+
+
+def judging_tools(problem: Problem) -> list[Tool]:
+    """The problem's own programs that run while a submission is judged, in whichever field."""
+    values = astuple(replace(problem, validators=()))
+    flat = (one for value in values for one in (value if isinstance(value, tuple) else [value]))
+    return [one for one in flat if isinstance(one, Tool)]
 
 
 class Ticket(NamedTuple):
@@ -106,10 +114,11 @@ class Machine:
         builder = worker.session.builder
         for language in languages:
             try:
-                builder.languages.named(language, self.name)
                 # The key of an empty program covers the toolchain and our own build steps.
                 key = builder.plan_sources(self.name, Sources(language, {}, (), "")).key
                 fault = self._fault(worker, language) if tested else ""
+            except KeyError:
+                fault = f"no language is named {language}"
             except Error as error:
                 fault = error.message
             if fault:

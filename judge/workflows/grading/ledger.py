@@ -46,7 +46,7 @@ class Ledger:
                 (replace(group, tests=()), [(test.name, test.weight) for test in group.tests])
                 for group in problem.groups
             ]
-            self._editions[label] = key_of(problem.name, keys, scoring)
+            self._editions[label] = key_of(problem.name, keys, scoring, problem.score_tree)
             store.add_edition(self._editions[label], keys)
 
     def settle(self, ticket: Ticket, offers: Sequence[Offer]) -> bool:

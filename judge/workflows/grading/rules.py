@@ -92,7 +92,7 @@ def _ioi(rules: Rules, tries: Sequence[Graded], max_score: float) -> Cell:
         for one in judged:
             for group, points in one.groups.items():
                 best[group] = max(best.get(group, 0.0), points)
-        score = round(sum(best.values(), 0.0), 6)
+        score = max(round(sum(best.values(), 0.0), 6), score)
     accepted = any(one.verdict is Verdict.AC for one in counting)
     solved = score >= max_score if max_score else accepted
     return Cell(solved, score, len(judged), len(tries) - len(judged))

@@ -10,6 +10,7 @@ import logging
 import os
 import ssl
 import time
+from collections import Counter
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache
@@ -18,15 +19,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from judge.judging.data import Data
 from judge.judging.session import Session
 from judge.model.errors import Error, InputError, JudgeError
 from judge.model.events import Listener, Progress
 from judge.model.verdict import Verdict
 from judge.workflows.grading.cluster import station
 from judge.workflows.grading.cluster.address import ClusterAccess
-from judge.workflows.grading.cluster.backlog import Backlog
-from judge.workflows.grading.cluster.parcel import Parcel, pack, pieces
+from judge.workflows.grading.cluster.backlog import MOST_TRIES, Backlog
+from judge.workflows.grading.cluster.parcel import pack, pieces
 from judge.workflows.grading.jobs import Failed, Job, Offer, Outcome, Prepared, Ticket
 
 try:
@@ -84,6 +84,7 @@ class ClusterGraders:
         self._nodes: dict[str, _Node] = {}
         # Workers that are not to be asked again while they stay in the cluster.
         self._met: set[str] = set()
+        self._losses: Counter[str] = Counter()
         self._last_loss = -PATIENCE_SECONDS
         self._keys = (f"judge-{os.urandom(8).hex()}-{number}" for number in itertools.count())
 
@@ -227,7 +228,11 @@ class ClusterGraders:
         except* _LostError as errors:
             cause = errors.exceptions[0]
             self.notes.append(f"the worker {node.description.name} was lost: {cause}")
-            self._last_loss = time.monotonic()
+            self._losses[node.address] += 1
+            if self._losses[node.address] < MOST_TRIES:
+                # It may have been restarted at the same address, too quickly for us to see.
+                self._met.discard(node.address)
+                self._last_loss = time.monotonic()
             if self._nodes.get(node.address) is node:
                 del self._nodes[node.address]
             node.lease.release()
@@ -283,8 +288,6 @@ class ClusterGraders:
         async with node.installing:
             if label in node.problems:
                 return
-            parcel: Parcel
-            data: dict[str, Data]
             parcel, data = self._parcel(label)
             for piece in pieces({key: one for key, one in data.items() if key not in node.digests}):
                 await self._call(node.address, station.receive, node.lease, piece)
@@ -295,9 +298,16 @@ class ClusterGraders:
     def _submit(self, address: str, task: Callable[..., object], *arguments: object) -> Any:
         return self._client.submit(task, *arguments, key=next(self._keys), workers=[address])
 
+    async def _result_of(self, future: Any) -> Any:
+        # Dask's own wait leaves a task behind when it is cancelled, which asyncio then logs.
+        done, loop = asyncio.Event(), asyncio.get_running_loop()
+        future.add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(done.set))
+        await done.wait()
+        return await self._client.gather(future)
+
     async def _call(self, address: str, task: Callable[..., T], *arguments: object) -> T:
         future = self._submit(address, task, *arguments)
-        waiting = asyncio.ensure_future(self._client.gather(future))
+        waiting = asyncio.ensure_future(self._result_of(future))
         try:
             while (await asyncio.wait([waiting], timeout=_WATCH_SECONDS))[1]:
                 if address not in self._threads:

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import replace
 
 from judge.judging.cases import Case
 from judge.judging.data import Data
+from judge.model.errors import JudgeError
 from judge.model.problem import Problem
-from judge.model.program import Program
+from judge.programs.cache import digest_of, key_of
 from judge.programs.languages import Languages
 from judge.programs.sources import read_sources
-from judge.workflows.grading.jobs import Prepared
+from judge.workflows.grading.jobs import Prepared, judging_tools
 
 _PIECE_BYTES = 4 << 20
 
@@ -31,25 +32,29 @@ class Parcel(Struct, frozen=True):
     languages: tuple[str, ...]
     # By test name: the digests of the input and of the answer.
     cases: dict[str, tuple[str, str]]
-    # What the problem's own programs need, by their absolute paths on our machine.
+    # What the problem's programs and its tests' runs need, by their absolute paths on our machine.
     files: dict[str, str]
     folders: list[str]
+    # A checker that reads differently on the worker could give other verdicts.
+    programs_key: str
 
 
 def pack(prepared: Prepared, languages: Languages) -> tuple[Parcel, dict[str, Data]]:
     """The parcel, and its data by digest."""
     problem = prepared.problem
-    files: dict[Path, Data] = {}
-    folders: list[Path] = []
-    for program in _programs_in((problem.checker, problem.interactor)):
+    programs = [tool.program for tool in judging_tools(problem)]
+    folders = [test.files for test in problem.tests if test.files]
+    paths = [path for folder in folders for path in _files_under(folder)]
+    for program in programs:
+        searched = [*filter(None, [program.home]), *program.include]
         sources = read_sources(program, languages)
-        folders += filter(None, (program.home, *program.include))
-        if sources.neutral_name:
-            files[program.path] = Data(program.path)
-        else:
-            base = sources.base or program.path
-            files |= {base / name: Data(text) for name, text in sources.files.items()}
-            files |= {path: Data(path) for path in sources.data}
+        # As they are on disk, since the worker reads them as we did.
+        named = set(map(os.path.basename, sources.files))
+        paths += _files_under(program.path) if program.path.is_dir() else [program.path]
+        paths += (path for one in searched for path in _files_under(one) if path.name in named)
+        paths += sources.data
+        folders += searched
+    files = {path: Data(path) for path in paths}
     cases = prepared.cases
     data = [*files.values(), *(one for case in cases.values() for one in (case.input, case.answer))]
     parcel = Parcel(
@@ -58,6 +63,7 @@ def pack(prepared: Prepared, languages: Languages) -> tuple[Parcel, dict[str, Da
         {name: (case.input.digest, case.answer.digest) for name, case in cases.items()},
         {os.path.abspath(path): one.digest for path, one in files.items()},
         list(map(os.path.abspath, folders)),
+        _programs_key(problem, languages),
     )
     return parcel, {one.digest: one for one in data}
 
@@ -77,8 +83,13 @@ def pieces(data: dict[str, Data]) -> Iterator[Piece]:
         yield piece
 
 
-def unpack(parcel: Parcel, root: str, data_of: Callable[[str], Data]) -> Prepared:
+def unpack(
+    parcel: Parcel, root: str, data_of: Callable[[str], Data], languages: Languages
+) -> Prepared:
     """Lays the problem's programs out under `root`, as they lie under / on the sender."""
+    for digest in {digest for pair in parcel.cases.values() for digest in pair}:
+        if digest_of(data_of(digest).chunks()) != digest:
+            raise JudgeError("tests", "one was changed while it was being sent")
     for folder in (*parcel.folders, *map(os.path.dirname, parcel.files)):
         os.makedirs(root + folder, exist_ok=True)
     for path, digest in parcel.files.items():
@@ -90,6 +101,8 @@ def unpack(parcel: Parcel, root: str, data_of: Callable[[str], Data]) -> Prepare
             return Path(root + path)
 
     problem: Problem = Unpickler(io.BytesIO(parcel.problem)).load()
+    if _programs_key(problem, languages) != parcel.programs_key:
+        raise JudgeError(problem.name, "the problem's programs do not read the same here")
     cases = {
         test.name: Case(test, *map(data_of, parcel.cases[test.name])) for test in problem.tests
     }
@@ -108,9 +121,10 @@ def _pickled(problem: Problem) -> bytes:
     return packed.getvalue()
 
 
-def _programs_in(value: object) -> Iterator[Program]:
-    if isinstance(value, Program):
-        yield value
-    elif isinstance(value, Struct | tuple):
-        for part in astuple(value) if isinstance(value, Struct) else value:
-            yield from _programs_in(part)
+def _files_under(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def _programs_key(problem: Problem, languages: Languages) -> str:
+    read = [read_sources(tool.program, languages) for tool in judging_tools(problem)]
+    return key_of([(replace(one, base=None, data=()), len(one.data)) for one in read])

@@ -15,10 +15,10 @@ from msgspec import Struct
 
 from judge.judging.data import Data
 from judge.judging.session import Session
-from judge.model.errors import JudgeError
+from judge.model.errors import Error, JudgeError
 from judge.sandbox.capacity import usable_cores
 from judge.workflows.grading.cluster.parcel import Parcel, Piece, unpack
-from judge.workflows.grading.jobs import Job, Machine, Offer, Outcome, Prepared
+from judge.workflows.grading.jobs import Failed, Job, Machine, Offer, Outcome, Prepared
 
 _CORE_POLL_SECONDS = 0.02
 # A batch is cut short after this long, so that its results are stored and the rest is shared out.
@@ -48,7 +48,7 @@ class Station:
         self._lock = threading.Lock()
         self._resources = ExitStack()
         self._idle: list[Session] = []
-        self.problems: dict[str, Prepared] = {}
+        self.problems: dict[str, Prepared | Failed] = {}
         self.machine = Machine(f"{get_worker().name} on {socket.gethostname()}")
         with self.session() as session:
             self._shelf = session.shelf
@@ -135,21 +135,27 @@ def receive(lease: Lease, piece: Piece) -> None:
 
 def install(lease: Lease, label: str, parcel: Parcel) -> None:
     station = _stations[lease.key]
-    for digest in {digest for pair in parcel.cases.values() for digest in pair}:
-        if Data(station.data(digest).source).digest != digest:
-            raise JudgeError(label, "a test changed on its way to the worker")
-    station.problems[label] = unpack(parcel, station.private_folder(), station.data)
+    root = station.private_folder()
+    with station.session() as session:
+        try:
+            station.problems[label] = unpack(parcel, root, station.data, session.builder.languages)
+        except Error as error:
+            # The worker is still good for other problems.
+            station.problems[label] = Failed(f"on {station.machine.name}: {error}")
 
 
 def judge_batch(lease: Lease, jobs: Sequence[Job]) -> tuple[list[Outcome], float]:
     """The outcomes of as many of the first jobs as there was time for, and the seconds spent."""
     station = _stations[lease.key]
-    outcomes = []
+    outcomes: list[Outcome] = []
     with station.core(), station.session() as session:
         began = time.monotonic()
         for job in jobs:
             prepared = station.problems[job.ticket.problem]
-            outcomes.append(station.machine.judge(session.worker, prepared, job))
+            if isinstance(prepared, Failed):
+                outcomes.append(prepared)
+            else:
+                outcomes.append(station.machine.judge(session.worker, prepared, job))
             if time.monotonic() - began > _BATCH_SECONDS:
                 break
         return outcomes, time.monotonic() - began
