@@ -4,16 +4,22 @@ It is shipped with the modules of judge that it imports, so a checker is called 
 the very code that does so at home. It needs Python 3.9 and the standard library.
 """
 
+from __future__ import annotations
+
 import os
 import sys
-from collections.abc import Sequence
-from typing import Any, NoReturn
 
 from judge.checking.outcome import ACCEPTED, Outcome, scored
 from judge.model.verdict import Verdict
 
-# Either a `comparison`, or a program. Its paths are relative to the validator's folder.
-Described = dict[str, Any]
+# It starts once for every test, so it imports no more than it must.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, NoReturn
+
+    # Either a `comparison`, or a program. Its paths are relative to the validator's folder.
+    Described = dict[str, Any]
 
 _ACCEPT, _REJECT, _FAIL = 42, 43, 1
 _HERE = os.path.abspath(__file__).rpartition("/judge/")[0]
