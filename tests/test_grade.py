@@ -133,6 +133,14 @@ def test_a_changed_toolchain_is_judged_again(tmp_path, configure):
     assert reused(graded(file)) == [True]
 
 
+def test_a_compiler_that_was_killed_gets_another_try(tmp_path, configure):
+    configure("""python: {build: ["sh -c '! grep -q doomed main.py || kill -9 $$'",
+                                  "{tool} {steps}/compile_python.py {main} {sources}"]}""")
+    file = contest(tmp_path, [("amy", 1, f"{ADD} # doomed"), ("bob", 1, "(")])
+    assert verdicts(graded(file)) == ["CE", "CE"]
+    assert reused(graded(file)) == [False, True]
+
+
 def test_lang_applies_to_its_own_extensions(tmp_path):
     needs("pypy")
     write(tmp_path, {"sent/amy.py": ADD, "sent/bob.pdf": "%PDF"})

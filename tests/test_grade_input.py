@@ -49,7 +49,7 @@ def test_a_log_as_spreadsheets_save_it(tmp_path, log):
 
 
 def test_a_contestant_is_one_whatever_the_letter_case(tmp_path):
-    found = loaded(tmp_path, {"log.csv": CLEAN + "ZOË ,B,3,s/3.py\n"})
+    found = loaded(tmp_path, {"log.csv": CLEAN + "ZOË ,B,30,s/3.py\n"})
     assert [one.contestant for one in found.pile.submissions] == ["Zoë", "Bob", "Zoë"]
 
 
@@ -60,6 +60,8 @@ def test_a_contestant_is_one_whatever_the_letter_case(tmp_path):
         (CLEAN.replace("1:05:00", "soon"), ":3", "expected H:MM:SS"),
         (CLEAN.replace("1:05:00", ""), ":3", "expected H:MM:SS"),
         (CLEAN.replace("1:05:00", '"1,234"'), ":3", "thousands or decimals"),
+        (CLEAN.replace("1:05:00", "1.234"), ":3", "thousands or decimals"),
+        (CLEAN.replace("1:05:00", "46085.38"), ":3", "saved as a number"),
         (CLEAN.replace("1:05:00", "1773480600"), ":3", "more than a year"),
         (CLEAN.replace("1:05:00", "2026-03-14 10:00"), ":3", "needs `start:`"),
         (CLEAN.replace("Bob", "Smith, Bob"), ":3", "more cells than the header"),
@@ -83,7 +85,14 @@ def test_a_log_that_cannot_be_read_names_the_place(tmp_path, log, line, cause):
     [
         *("2026-03-04 10:30:00", "2026-03-04T10:30", "2026/3/4 10:30", "2026-03-04T09:30:00Z"),
         *("04.03.2026 10:30:00", "4/3/2026 10:30", "3/4/26 10:30:00 AM", "4 Mar 2026, 10:30"),
-        *("March 4, 2026 10:30 am", "2026-03-04 09:30:00 UTC", "1:30:00", "90"),
+        *(
+            "March 4, 2026 10:30 am",
+            "2026-03-04 09:30:00 UTC",
+            "1:30:00",
+            "90",
+            "90.000",
+            "9.0E+01",
+        ),
     ],
 )
 def test_spellings_of_a_time(time):
@@ -199,8 +208,12 @@ def test_one_problem_with_everything_that_people_hand_in(tmp_path):
         status, result = cli_json("grade", "sums", ".", cwd=sent)
         assert status == 0
         assert {one["contestant"]: one["verdict"] for one in result["submissions"]} == {
-            "amy": "AC", "binary": "CE", "empty": "WA",
-            "folder": "AC", "lone": "AC", "ren\\xe9": "WA",
+            "amy": "AC",
+            "binary": "CE",
+            "empty": "WA",
+            "folder": "AC",
+            "lone": "AC",
+            "ren\\xe9": "WA",
         }
         reasons = {one["file"]: one["reason"] for one in result["unplaced"]}
         assert list(reasons) == ["huge.py", "kotlin.kt", "pipe.py"]

@@ -7,8 +7,10 @@ from datetime import datetime, timedelta
 from judge.parsing.units import parse_seconds
 
 _CLOCK = re.compile(r"(-?)(\d{1,4}):([0-5]\d):([0-5]\d(?:[.,]\d+)?)", re.ASCII)
-_NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d+)?", re.ASCII)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}", re.ASCII)
+_NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d+)?(?:[eE][+-]?\d\d?)?", re.ASCII)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+# The years 2010 to 2063, as a spreadsheet counts days.
+_DAY_COUNT = re.compile(r"[45]\d{4}(?:[.,]\d+)?", re.ASCII)
 _TIME_OF_DAY = re.compile(r"(?<!\d)\d{1,2}:\d\d", re.ASCII)
 _MOST_MINUTES = 366 * 24 * 60
 _LONGEST_TEXT = 80
@@ -25,7 +27,7 @@ _SPELLING = "write it as 2026-03-14 09:30:00"
 
 def parse_length(text: str) -> float:
     """Seconds, from `5h`, `90min`, `5:00:00` or a bare number of minutes."""
-    seconds = _elapsed(text.strip())
+    seconds = None if _THOUSANDS.fullmatch(text) and "," in text else _elapsed(text.strip())
     if seconds is None:
         try:
             return parse_seconds(text)
@@ -46,6 +48,14 @@ def parse_moment(text: str) -> datetime:
 def since_start(text: str, start: datetime | None, duration: float | None) -> float:
     """Seconds, from `H:MM:SS`, a number of minutes, or a date and time."""
     if (seconds := _elapsed(text)) is not None:
+        # Each has a second reading, which only the contest's length can rule out.
+        if _THOUSANDS.fullmatch(text) and (duration is None or seconds * 1000 < duration):
+            raise ValueError(
+                f"the mark in {text!r} may be for thousands or decimals; write H:MM:SS"
+            )
+        if _DAY_COUNT.fullmatch(text) and (duration is None or seconds >= duration):
+            cause = "may be minutes, or a date that a spreadsheet saved as a number"
+            raise ValueError(f"{text} {cause}; write H:MM:SS or a date, or set `duration:`")
         return seconds
     readings = _readings(text)
     if not readings:
@@ -78,8 +88,6 @@ def _elapsed(text: str) -> float | None:
         return -seconds if clock[1] else seconds
     if not _NUMBER.fullmatch(text):
         return None
-    if _THOUSANDS.fullmatch(text):
-        raise ValueError(f"the comma in {text!r} may mark thousands or decimals; leave it out")
     minutes = float(text.replace(",", "."))
     if abs(minutes) > _MOST_MINUTES:
         raise ValueError(f"a bare number is minutes, and {text} minutes are more than a year")

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.formats.contest.names import Labels, as_text, folded, is_clutter
 from judge.model.contest import Pile, Submission, Unplaced
 from judge.model.errors import InputError
@@ -30,9 +32,9 @@ def read_log(
 ) -> Pile:
     """Files are named from the log's folder, and must lie under it."""
     root = log.parent.resolve()
-    pile, spellings, named = Pile(), dict[str, str](), set[str]()
+    pile, named = Pile(), set[str]()
     for line, (name, problem, time, file) in _rows(log):
-        contestant = spellings.setdefault(folded(name), as_text(name)) or None
+        contestant = as_text(name).replace("\xa0", " ") or None
         path = _path_of(root, file)
         named.add(str(path))
         label = labels.find(problem)
@@ -62,7 +64,25 @@ def read_log(
         pile.unplaced.append(
             Unplaced(as_text(os.path.relpath(stray, root)), "it is not in the log")
         )
-    return pile
+    return _spelled_alike(pile)
+
+
+def _spelled_alike(pile: Pile) -> Pile:
+    """Each contestant as in their earliest submission, so that a later one renames nobody."""
+    spellings: dict[str, str] = {}
+
+    def spelled(name: str) -> str:
+        return spellings.setdefault(folded(name), name)
+
+    for one in sorted(pile.submissions, key=lambda one: one.time or 0):
+        spelled(one.contestant)
+    return Pile(
+        [replace(one, contestant=spelled(one.contestant)) for one in pile.submissions],
+        [
+            replace(one, contestant=one.contestant and spelled(one.contestant))
+            for one in pile.unplaced
+        ],
+    )
 
 
 def _path_of(root: Path, file: str) -> Path:

@@ -177,7 +177,7 @@ def _row(one: Graded) -> list[str]:
         text.seconds(one.time) if ran else "",
         f"{one.failed_test}: {reason}" if one.failed_test else reason,
     )
-    return list(map(text.visible, cells))
+    return list(map(multiline, cells))
 
 
 def _legible(value: object) -> object:

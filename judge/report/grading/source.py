@@ -19,6 +19,8 @@ _MOST_SHOWN = 256 << 10
 # Pygments' patterns take quadratic time on some texts, so large or strange ones stay plain.
 _MOST_COLOURED = 32 << 10
 _STRANGE = re.compile(r"[^\n]{400}|\s{400}")
+# Persian names and emoji need the joiners, and Japanese names their own space.
+_NOT_LAYOUT = re.compile("[^\n\t\u200c\u200d\u3000]+")
 _CLASSES = {Comment.Preproc: "k", Comment: "c", Keyword: "k", String: "s", Number: "n"}
 _CLASSES |= {Name.Function: "f", Name.Class: "f", Name.Builtin: "f"}
 
@@ -44,7 +46,7 @@ def multiline(value: str) -> str:
     """Keeps lines and tabs, and spells out whatever else leaves no mark or reorders the text."""
     if value.isprintable():
         return value
-    return "\n".join("\t".join(map(text.visible, line.split("\t"))) for line in value.split("\n"))
+    return _NOT_LAYOUT.sub(lambda found: text.visible(found[0]), value)
 
 
 def _marked_up(code: str, lexer: Lexer | None) -> Markup:

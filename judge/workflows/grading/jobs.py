@@ -14,6 +14,7 @@ from judge.judging.submission import judge_submission
 from judge.model.errors import Error
 from judge.model.problem import Problem, Tool
 from judge.model.results import RunResult, TestResult
+from judge.model.verdict import Verdict
 from judge.programs.cache import key_of
 from judge.programs.memo import Memo
 from judge.programs.sources import Sources
@@ -160,7 +161,18 @@ class Machine:
             worker.close_hosts()
             worker.sandbox.close()
             return Failed(os.fsencode(str(error)).decode(errors="backslashreplace"))
-        return Judged(result, toolchain, self.name, ran=bool(fresh) or not known)
+        # The builder remembers a failure only if it is sure to recur. A compiler that was killed
+        # or short of disk gets another try in the next grading.
+        if result.verdict is Verdict.CE and not worker.session.cache.has(
+            key_of("failure", plan.key)
+        ):
+            toolchain = ""
+        return Judged(
+            result,
+            toolchain,
+            self.name,
+            ran=bool(fresh) or not known or result.verdict is Verdict.CE,
+        )
 
 
 class LocalGraders:
