@@ -104,6 +104,16 @@ def test_files_as_windows_saves_them(tmp_path):
     assert (result.verdict, result.limits.time, result.limits.memory) == ("AC", 2.5, 100 << 20)
 
 
+def test_settings_under_another_spelling_are_not_lost(tmp_path):
+    changes = {
+        "problem.yaml": None,
+        "Problem.YAML": "validator_flags: case_sensitive",
+        "data/testdata.yml": "output_validator_flags: float_tolerance 1",
+    }
+    checker = loaded(tmp_path, changes).checker
+    assert (checker.ignore_case, checker.absolute) == (False, 1)
+
+
 def test_flags_are_inherited_and_overridden(tmp_path):
     files = package({
         "problem.yaml": NEW,
@@ -287,7 +297,6 @@ def test_multi_pass(tmp_path, interactive):
             open("note", "w").write(text)
             print("x")
     """
-    # An interactor that is left with no line crashes only if the submission ends well.
     assert judged(tmp_path, noting, files).verdict == "RE"
 
 
@@ -337,6 +346,24 @@ def test_an_included_driver_is_compiled_in(tmp_path):
     """
     source = "int add(int a, int b) { return a + b; }"
     assert verdict(tmp_path, source, {"include/c/grader.c": driver}, name="add.c") == "AC"
+
+
+def test_an_included_main_class_starts_the_program(tmp_path):
+    driver = """
+        public class Main {
+            public static void main(String[] args) {
+                java.util.Scanner in = new java.util.Scanner(System.in);
+                System.out.println(Sum.of(in.nextInt(), in.nextInt()));
+            }
+        }
+    """
+    source = """
+        public class Sum {
+            static int of(int a, int b) { return a + b; }
+            public static void main(String[] args) {}
+        }
+    """
+    assert verdict(tmp_path, source, {"include/java/Main.java": driver}, name="Sum.java") == "AC"
 
 
 @pytest.mark.parametrize(
@@ -446,6 +473,17 @@ def test_which_submissions_set_the_time_limit(tmp_path):
     assert (problem.timing.factor, problem.timing.step) == (2, 0.5)
 
 
+def test_a_validator_that_crashes_on_an_example_does_not_stop_the_timing(tmp_path):
+    changes = {
+        ".timelimit": None,
+        "problem.yaml": NEW,
+        "output_validator/a.py": "raise SystemExit(42 if int(input()) else 43)",
+        "submissions/accepted/a.py": ADD,
+        "submissions/wrong_answer/b.py": "print('x')",
+    }
+    assert verdict(tmp_path, ADD, changes) == "AC"
+
+
 def test_with_nothing_to_time(tmp_path):
     assert loaded(tmp_path / "a", {".timelimit": None}).limits.time == 10
     with pytest.raises(InputError, match="pass --time-limit"):
@@ -483,6 +521,7 @@ def test_what_can_change_a_verdict_changes_the_key(tmp_path, change):
         ({"problem.yaml": "validation: custom"}, "yaml:1:13", "needs an output validator"),
         ({"problem.yaml": "grading: {objective: min}"}, "yaml:1", "`objective: min`"),
         ({"problem.yaml": "limits: {memory: lots}"}, "yaml:1:18", "expected numbers"),
+        ({"problem.yaml": "".join(f"k{n}: 1\n" for n in range(2001))}, "yaml:1", "2,000 keys"),
         ({"problem.yaml": "limits: [1]"}, "yaml:1:9", "pairs"),
         ({"problem.yaml": "limits: {time_limit: 2}"}, "problem", "time limits disagree"),
         ({".timelimit": "soon"}, ".timelimit", "expected a time"),

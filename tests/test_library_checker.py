@@ -49,7 +49,9 @@ FILES = {
     "hash.json": json.dumps(HASHES),
     "params.h": "#error left over from an earlier build",
     "gen/example_00.in": "1 2\n",
+    "gen/random": b"\x7fELF\0 left over too",
     "gen/random.cpp": """
+        #include <random>
         #include "testlib.h"
         #include "../params.h"
         static_assert(__cplusplus == 201703 && sizeof WORD == 2);

@@ -86,7 +86,7 @@ class TreeTally:
         passes = not self._fails(self._root)
         if passes and total >= result.max_score - _SLACK and total > 0:
             return replace(result, verdict=Verdict.AC, message="", failed_test=None)
-        excused = (Verdict.AC,) if passes else _PASSING
+        excused = (Verdict.SKIP, *((Verdict.AC,) if passes else _PASSING))
         failures = (test for test in counted if test.verdict not in excused)
         # A test that is worth nothing decides only where no other does.
         first = min(failures, key=lambda test: not self._weights[test.name], default=None)

@@ -9,9 +9,10 @@ from judge.judging.cases import Case, prepare_cases
 from judge.judging.pool import Worker, Workers
 from judge.judging.reuse import case_keys
 from judge.judging.single import judge_test
-from judge.model.errors import InputError, JudgeError
+from judge.model.errors import InputError
 from judge.model.events import Progress
 from judge.model.problem import Problem
+from judge.model.results import TestResult
 from judge.model.verdict import Verdict
 from judge.programs.builder import CompileError, Plan
 from judge.programs.cache import key_of
@@ -40,8 +41,11 @@ def with_inferred_time_limit(workers: Workers, problem: Problem) -> Problem:
         record = session.cache.read(key)
         if record is None:
             session.progress(Progress("finding the time limit", done, len(timing.solutions)))
-            slowest = _slowest(workers, trial, plan, chosen)
-            session.cache.write(key, [record := str(slowest).encode()])
+            results = _timed(workers, trial, plan, chosen)
+            record = str(_slowest(results)).encode()
+            # A judge error may be the machine's doing, so it must not stick.
+            if all(result.verdict is not Verdict.JE for result in results):
+                session.cache.write(key, [record])
         if record != b"None":
             times.append(float(record))
     if not times:
@@ -55,23 +59,26 @@ def with_inferred_time_limit(workers: Workers, problem: Problem) -> Problem:
     return replace(problem, limits=limits, timing=None)
 
 
-def _slowest(workers: Workers, problem: Problem, plan: Plan, cases: list[Case]) -> float | None:
-    """None for a solution that does not compile, passes nothing or never ends. `verify` says so."""
+def _timed(workers: Workers, problem: Problem, plan: Plan, cases: list[Case]) -> list[TestResult]:
+    """Stops at the first time-out."""
     try:
         solution = workers.session.builder.build(workers.worker.sandbox, plan)
     except CompileError:
-        return None
-    times: list[float] = []
+        return []
+    results: list[TestResult] = []
     verdicts: set[Verdict] = set()
 
     def time(worker: Worker, case: Case) -> None:
-        result = judge_test(worker, problem, solution, case, explain=False)
-        if result.verdict is Verdict.JE:
-            raise JudgeError(plan.name, f"timing it on {case.test.name}: {result.message}")
-        times.append(result.time)
+        results.append(result := judge_test(worker, problem, solution, case, explain=False))
         verdicts.add(result.verdict)
 
     workers.for_each(time, cases, lambda _: Verdict.TLE not in verdicts)
-    if Verdict.TLE in verdicts or verdicts.isdisjoint((Verdict.AC, Verdict.PC)):
+    return results
+
+
+def _slowest(results: list[TestResult]) -> float | None:
+    """None for a solution that does not compile, fails everywhere or never ends."""
+    verdicts = {result.verdict for result in results}
+    if Verdict.TLE in verdicts or verdicts.isdisjoint((Verdict.AC, Verdict.PC, Verdict.JE)):
         return None
-    return max(times)
+    return max(result.time for result in results)

@@ -82,7 +82,10 @@ def _is_imported(name: str, suffixes: tuple[str, ...], words: set[str], quoted: 
 
 def _is_text_of(path: Path, suffixes: tuple[str, ...]) -> bool:
     """A header may have any extension, and a named file too large for a source is only data."""
-    return path.suffix.lower() in suffixes or path.stat().st_size <= 1 << 20
+    if path.suffix.lower() in suffixes:
+        return True
+    # A binary named `random`, left over from a build, must not stand in for `<random>`.
+    return path.stat().st_size <= 1 << 20 and b"\0" not in path.read_bytes()
 
 
 def _is_known_kind(name: str, languages: Languages) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from judge.formats.kattis.fields import Fields
 from judge.formats.kattis.flags import comparison_of
-from judge.formats.kattis.package import Package, entries
+from judge.formats.kattis.package import Package, entries, named
 from judge.formats.kattis.programs import Programs
 from judge.model.comparison import Comparison
 from judge.model.errors import InputError
@@ -85,7 +85,7 @@ class DataReader:
         return root
 
     def _folder_settings(self, path: Path) -> Fields:
-        present = [path / name for name in _SETTINGS if (path / name).is_file()]
+        present = [file for name in _SETTINGS if (file := named(path, name)).is_file()]
         if len(present) > 1:
             raise InputError(path, f"both {' and '.join(_SETTINGS)} are here; keep one")
         if self._package.final and present == [path / "testdata.yaml"]:

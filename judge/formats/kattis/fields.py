@@ -12,6 +12,8 @@ from judge.parsing.document import MOST_BYTES, Document
 from judge.parsing.suggest import suggestion
 from judge.programs.sources import substituted
 
+MOST_KEYS = 2000
+
 
 class Fields:
     """One mapping in a file. An absent file or key is an empty one."""
@@ -23,6 +25,8 @@ class Fields:
         self._document = document
         self._keys = keys
         self.values = values
+        if len(values) > MOST_KEYS:
+            raise InputError(self.where(), f"there may be at most {MOST_KEYS:,} keys")
 
     @classmethod
     def read(cls, file: Path, constants: tuple[tuple[str, str], ...] = ()) -> Self:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from judge.formats.kattis.fields import Fields
+from judge.formats.kattis.fields import MOST_KEYS, Fields
 from judge.model.errors import InputError
 from judge.model.limits import MB, Limits
 from judge.model.problem import Note
@@ -34,14 +34,14 @@ class Package:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.notes: list[Note] = []
-        self.fields = fields = Fields.read(folder / "problem.yaml")
+        self.fields = fields = Fields.read(named(folder, "problem.yaml"))
         version = fields.choice(
             "problem_format_version", (*_LEGACY, *_DRAFTS, _FINAL, "2025-09-draft"), "legacy"
         )
         self.legacy = version in _LEGACY
         self.final = version.startswith(_FINAL)
         self.limits = fields.section("limits")
-        self.ini = _read_ini(folder / "domjudge-problem.ini")
+        self.ini = _read_ini(named(folder, "domjudge-problem.ini"))
         self.notes += fields.unknown_keys(_DECISIVE, _HARMLESS)
         self.notes += self.limits.unknown_keys(_DECISIVE_LIMITS, _HARMLESS_LIMITS)
         if not fields.exists:
@@ -147,6 +147,16 @@ def entries(folder: Path) -> list[Path]:
     return [folder / name for name in names if name[0] != "." and name != "__pycache__"]
 
 
+def named(folder: Path, name: str) -> Path:
+    """A file of settings, even if it was saved in another letter case or as .yml."""
+    if (folder / name).exists() or not folder.is_dir():
+        return folder / name
+    spellings = (name, name.replace(".yaml", ".yml"))
+    return folder / min(
+        (one for one in os.listdir(folder) if one.lower() in spellings), default=name
+    )
+
+
 def _parsed_seconds(text: str, where: object) -> float:
     try:
         return parse_seconds(text)
@@ -164,6 +174,8 @@ def _constants(fields: Fields) -> tuple[tuple[str, str], ...]:
                 texts[name] = variants.text("value")
         else:
             texts[name] = texts[f"{name}.value"] = fields.text(name)
+    if len(texts) > 2 * MOST_KEYS:
+        raise InputError(fields.where(), f"there may be at most {MOST_KEYS:,} constants")
     return tuple(("{{" + name + "}}", text) for name, text in texts.items())
 
 

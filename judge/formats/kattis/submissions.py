@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from judge.formats.kattis.fields import Fields
 from judge.formats.kattis.globs import Glob
-from judge.formats.kattis.package import Package, entries
+from judge.formats.kattis.package import Package, entries, named
 from judge.formats.kattis.programs import Programs, UnknownLanguageError, programs_in, start_of
 from judge.model.problem import Expectation, Intake, Problem, Rule, Solution
 from judge.model.program import Program
@@ -77,14 +77,14 @@ class Examples:
         self._first_error = first_error
         self._tests = frozenset(test.name for test in problem.tests)
         self._folder = package.folder / "submissions"
-        self._file = file = Fields.read(self._folder / "submissions.yaml")
+        self._file = file = Fields.read(named(self._folder, "submissions.yaml"))
         self._patterns = {key: _glob(file, key) for key in file.values}
         self._unused = set(self._patterns) - _FOLDERS.keys()
 
     def read(self) -> list[Example]:
         examples = []
         for entry in programs_in(self._folder):
-            if entry.name != "submissions.yaml":
+            if entry.suffix.lower() not in (".yaml", ".yml"):
                 for path in programs_in(entry) if entry.is_dir() else [entry]:
                     try:
                         examples += self._example(path)
