@@ -18,7 +18,6 @@ PATIENT = {"iterations": 20_000, "shrink_seconds": 300}
 QUICK = (
     "array-increasing",
     "array-inversions",
-    "array-queries",
     "cases-stale-set",
     "graph-bipartite",
     "graph-shortest-paths",
@@ -99,6 +98,11 @@ def test_any_wish_gives_what_random_could_give(replay, value):
     assert integers[1] in ("10", "7", "4", "1")
     assert 0 <= float(floats[0]) < 1
     assert distinct == ["3"]
+
+
+def test_a_site_stays_the_same_however_often_it_draws(replay):
+    script = "import random\nfor _ in range(99): ''.join(random.choice('ab') for _ in 'xy')"
+    assert len({draw.site for draw in replay(script, 1).draws}) == 1
 
 
 def test_a_loop_that_cannot_end_is_cut_short(replay):

@@ -7,7 +7,7 @@ import subprocess
 import threading
 
 import pytest
-from scenery import COMMAND, PROBLEMS, cli, cli_json, environment, needs, write
+from scenery import COMMAND, PROBLEMS, cli, cli_json, environment, needs, needs_for, write
 
 import judge
 
@@ -199,6 +199,16 @@ def test_an_interaction_comes_with_its_transcript():
     result = judge.stress(problem, problem / "solutions/rounds_down.py", iterations=500)
     assert (result.verdict, result.answer) == ("WA", None)
     assert result.test.evidence.transcript
+
+
+@pytest.mark.parametrize("spec", sorted(PROBLEMS.glob("*/spec.yaml")), ids=lambda p: p.parent.name)
+def test_the_shipped_wrong_answers_and_crashes_are_caught(spec):
+    problem = judge.load(spec)
+    for solution in problem.solutions:
+        if {"WA", "RE"} & set(solution.expected.verdicts):
+            needs_for(solution.name)
+            result = judge.stress(problem, solution.program.path, iterations=1000, shrink=False)
+            assert result.verdict in solution.expected.verdicts, solution.name
 
 
 def test_the_brute_force_is_tried_against_the_model(tmp_path):

@@ -166,12 +166,27 @@ class Tape:
         return [population[at] for at in self._distinct(size, real(range(size), k))]
 
 
+# By a code object's id: that object, and the place in the source of each of its instructions.
+_positions: dict[int, tuple[object, list[Any]]] = {}
+
+
+def _place(code: Any, instruction: int) -> object:
+    """Once a loop is warm, Python 3.11 makes the same call from another instruction."""
+    if not hasattr(code, "co_positions"):
+        return code.co_firstlineno, instruction
+    if id(code) not in _positions:
+        _positions[id(code)] = code, list(code.co_positions())
+    # None has no hash that lasts from run to run.
+    line, end_line, column, end_column = _positions[id(code)][1][instruction // 2]
+    return line or 0, end_line or 0, column or 0, end_column or 0
+
+
 def _site() -> int:
     """Tells apart the callers of a helper such as `def rand(a, b)`, too."""
     frame: Any = sys._getframe(3)
-    places: list[int] = []
-    while frame and len(places) < 2 * _SITE_FRAMES:
+    places: list[object] = []
+    while frame and len(places) < _SITE_FRAMES:
         if frame.f_globals.get("__name__") not in (__name__, "random"):
-            places += (frame.f_code.co_firstlineno, frame.f_lasti)
+            places.append(_place(frame.f_code, frame.f_lasti))
         frame = frame.f_back
     return hash(tuple(places)) & 0xFFFFFFFF

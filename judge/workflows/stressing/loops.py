@@ -25,6 +25,7 @@ class Count:
         scope = positions_by_site(draws, range(position + 1, end))
         self._lost = {site: len(before[site]) - len(after.get(site, ())) for site in scope}
         self._loops = _loops({site: scope[site] for site in scope if self._lost[site] > 0})
+        self._lone = [positions[0] for positions in scope.values() if len(positions) == 1][:3]
 
         def highest(tape: Draws, positions: list[int]) -> int:
             return max((tape[at].high for at in positions), default=0)
@@ -59,6 +60,15 @@ class Count:
                 yield edit
                 if any(self._lost[self._draws[loop[0][0]].site] > 1 for loop in self._loops):
                     yield self._without(list(gone), across=True)
+        for item in range(items) if spare and items <= _MOST_PIECES else ():
+            yield from self._with_less_room(self._without([item]))
+
+    def _with_less_room(self, edit: dict[int, int | None]) -> Iterator[Edit]:
+        """Takes a removed item's first value off a lone draw, which may be a capacity or a sum."""
+        removed = [self._draws[at].value for at in sorted(edit) if edit[at] is None]
+        for at in self._lone if removed else ():
+            if 0 < removed[0] < self._draws[at].value:
+                yield edit | {at: self._draws[at].value - removed[0]}
 
     def _without(self, gone: list[int], *, across: bool = False) -> dict[int, int | None]:
         """`across` takes a grid's columns in place of its rows."""

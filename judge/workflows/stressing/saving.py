@@ -10,14 +10,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from judge.formats.detect import load
-from judge.formats.spec import FILE_NAME
+from judge.formats.markers import format_among
 from judge.formats.stored import ANSWER_SUFFIXES
 from judge.model.errors import InputError
 from judge.model.problem import Group, Problem, Test
 from judge.workflows.stressing.examining import Finding, kind_of_test
 
 _STEM = "stress"
-_SPEC_NAMES = (FILE_NAME, "spec.yml")
 
 
 def save(folder: Path, stem: str, finding: Finding) -> tuple[Path, list[Path]]:
@@ -56,8 +55,8 @@ def add_to_problem(problem: Problem, finding: Finding, fits: Callable[[Test], bo
         if isinstance(test.input, Path) and _holds(test.input, finding.sample.text):
             return test.input
     group = _group_for(problem, finding.kind)
-    files = sorted(problem.folder.iterdir(), reverse=True)
-    spec = next((path for path in files if path.name.lower() in _SPEC_NAMES), None)
+    found = format_among(problem.folder, os.listdir(problem.folder))
+    spec = found[1] if found and found[0] == "native" else None
     others = [test.input for test in group.tests if not (spec and test.sample)]
     folders = [path.parent for path in others if isinstance(path, Path)][-1:]
     if spec:

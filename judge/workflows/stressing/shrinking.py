@@ -225,12 +225,16 @@ class _Search:
         def sweeps(*makers: Callable[[draws.Draws], Iterator[draws.Edit]]) -> bool:
             return sum(map(self._sweep_draws, makers)) > 0
 
+        def has_spare_draws() -> bool:
+            return len(self._draws) > len(self.best.sample.text.split())
+
         while (
             self._remove_items()
+            or (has_spare_draws() and sweeps(draws.deletions))
             or sweeps(draws.compressions, draws.flattenings)
-            or sweeps(draws.switches, draws.deletions, draws.mergers)
+            or sweeps(draws.switches, draws.joint_lowerings)
             or self._gamble()
-            or sweeps(draws.joint_lowerings, draws.lowerings)
+            or sweeps(draws.deletions, draws.mergers, draws.lowerings)
         ):
             pass
         self._bisect()
