@@ -6,6 +6,7 @@ from broken_problems import (
     errors,
     function,
     kinds,
+    marks,
     verified,
     with_checker,
     with_spec,
@@ -64,6 +65,13 @@ def test_a_checker_that_rejects_the_models_answer_fails(tmp_path):
     result = verified(tmp_path, tokens("got == expected and len(got) != 2"))
     assert [one.kind for one in errors(result)] == ["solution", "answer"]
     assert "rejects the answer of 2" in errors(result)[1].message
+
+
+def test_a_checker_that_hangs_is_not_called_for_every_test(tmp_path):
+    files = with_checker("while True: pass")
+    files["spec.yaml"] = files["spec.yaml"].replace("5s", "5s, checker_time: 0.1s")
+    result = verified(tmp_path, files)
+    assert (kinds(result), marks(result, "double.py")) == ([("error", "checker")], "JSS")
 
 
 def problem(model, body, answers=()):

@@ -93,7 +93,8 @@ def first_groups(problem: Problem) -> dict[str, str]:
 
 def origin_of(problem: Problem, test: Test) -> str:
     if isinstance(test.input, Path):
-        return os.path.relpath(test.input, problem.folder)
+        name = os.path.relpath(test.input, problem.folder)
+        return os.fsencode(name).decode(errors="backslashreplace")
     return shlex.join([os.path.relpath(test.input.program.path, problem.folder), *test.input.args])
 
 

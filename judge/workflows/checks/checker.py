@@ -1,5 +1,6 @@
 """Whether the checker accepts the answers, and rejects junk without crashing."""
 
+from contextlib import suppress
 from functools import partial
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from judge.judging.cases import Case, solve
 from judge.judging.data import Data
 from judge.judging.pool import Worker
 from judge.judging.tools import Checker
+from judge.model.errors import InputError
 from judge.model.problem import Tool
 from judge.model.verdict import Verdict
 from judge.programs.cache import digest_of, key_of
@@ -23,13 +25,9 @@ _REFUSED = (Verdict.WA, Verdict.JE)
 
 
 class _Attempt(Struct, frozen=True):
-    test: str
-    output: bytes
+    # The end of the output, and its test.
+    example: str
     outcome: Outcome
-
-    @property
-    def example(self) -> str:
-        return f"{quote(self.output, focus=len(self.output))} on {self.test}"
 
 
 class CheckerTrial:
@@ -40,21 +38,18 @@ class CheckerTrial:
         self._ledger = inspection.ledger("trials of the checker", Outcome)
 
     def run(self) -> None:
+        verdicts = {one.verdict for entrant in self._entrants for one in entrant.results.values()}
+        if Verdict.JE in verdicts and Verdict.AC not in verdicts:
+            # That it does not work is known, and each further call might wait for its time limit.
+            return
         usable = self._check_answers()
         cases = [
             case
             for name, case in self._inspection.cases.items()
             if name in usable or self._solver_of(case)
         ]
-        worker = self._inspection.session.worker
-        self._check_junk(
-            [
-                Sample(case, b"".join(case.answer.chunks()))
-                if case.test.name in usable
-                else self._solved(worker, case)
-                for case in spread_by_size(cases)
-            ]
-        )
+        samples = (self._sample(case, case.test.name in usable) for case in spread_by_size(cases))
+        self._check_junk([sample for sample in samples if sample])
 
     def _outcome(self, worker: Worker, case: Case, output: Data) -> Outcome:
         key = key_of(self._inspection.keys[case.test.name], output.digest)
@@ -69,12 +64,19 @@ class CheckerTrial:
     def _solver_of(self, case: Case) -> Entrant | None:
         return next((one for one in self._entrants if one.passes(case.test.name)), None)
 
-    def _solved(self, worker: Worker, case: Case) -> Sample:
-        """A right output, for a test whose answer is only a hint to the checker."""
-        solver, problem = self._solver_of(case), self._inspection.problem
-        assert solver is not None
-        with solve(worker, problem, solver.solution.program, case.test, case.input) as run:
-            return Sample(case, run.output[:])
+    def _sample(self, case: Case, answer_is_right: bool) -> Sample | None:
+        """Where the answer is only a hint to the checker, a solution writes a right output."""
+        if answer_is_right:
+            return Sample(case, b"".join(case.answer.chunks()))
+        worker, problem = self._inspection.session.worker, self._inspection.problem
+        if solver := self._solver_of(case):
+            # It may need what only a judged run gets, such as the test's own arguments.
+            with (
+                suppress(InputError),
+                solve(worker, problem, solver.solution.program, case.test, case.input) as run,
+            ):
+                return Sample(case, run.output[:])
+        return None
 
     def _check_answers(self) -> set[str]:
         """Gives the tests whose answer is a right output."""
@@ -123,7 +125,8 @@ class CheckerTrial:
             for sample in samples:
                 if (output := junk.make(sample.text)) is not None:
                     outcome = self._outcome(worker, sample.case, Data(output))
-                    attempts[junk].append(_Attempt(sample.case.test.name, output, outcome))
+                    example = f"{quote(output, focus=len(output))} on {sample.case.test.name}"
+                    attempts[junk].append(_Attempt(example, outcome))
                     if outcome.verdict is Verdict.JE:
                         return
 

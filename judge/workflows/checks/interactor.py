@@ -8,6 +8,7 @@ from judge.model.problem import Tool
 from judge.model.results import TestResult
 from judge.model.verdict import Verdict
 from judge.programs.sources import single_source
+from judge.programs.toolchains import MissingToolchainError
 from judge.workflows.checks.inspection import Inspection, listed
 from judge.workflows.checks.junk import HUGE, NOT_UTF8, WORD, spread_by_size
 
@@ -25,6 +26,11 @@ def check_interactor(inspection: Inspection, interactor: Tool) -> None:
         inspection.session.builder,
         inspection.ledger("trials of the interactor", TestResult),
     )
+    try:
+        builder.toolchain("python", interactor.program.path)
+    except MissingToolchainError as error:
+        inspection.add("warning", "checker", error.where, f"was not tried on junk: {error.message}")
+        return
     cases = spread_by_size(inspection.cases.values())
     crashes: dict[str, TestResult] = {}
     accepted: set[str] = set()

@@ -22,7 +22,7 @@ HUGE = b"1" + b"0" * 4998 + b"9"
 _LONG_NUMBER = re.compile(rb"(?<![\d.])\d{20}")
 _TOKEN = re.compile(rb"\S+")
 _PLACES_SEARCHED = 1000
-_MOST_SAMPLES, _LEAST_SAMPLES = 8, 3
+_MOST_SAMPLES, _LEAST_SAMPLES = 8, 2
 _SMALL = 256 << 10
 
 End = Literal["first", "last"]

@@ -1,8 +1,8 @@
 """Which tests a solution has to run.
 
-It runs them all until one times out. From there on, where each test may cost the whole time limit,
-it runs only those that its declaration asks about. The choice rests on earlier tests alone, so it
-is the same however many run at once.
+It runs them all until it times out or breaks the checker. From there on, where each test may cost a
+whole time limit, it runs only those that its declaration asks about. The choice rests on earlier
+tests alone, so it is the same however many run at once.
 """
 
 import bisect
@@ -46,7 +46,7 @@ class Schedule:
         self, problem: Problem, expected: Expectation, overtime: float, *, all_tests: bool
     ) -> None:
         def time_lost(result: TestResult) -> int:
-            if all_tests or result.verdict is not Verdict.TLE:
+            if all_tests or result.verdict not in (Verdict.TLE, Verdict.JE):
                 return 0
             narrow = is_narrow_time_out(result, problem.limits.time, overtime)
             return 1 if narrow else _NARROW_TIME_OUTS

@@ -47,17 +47,20 @@ def check_validators(inspection: Inspection, invalid: set[str]) -> None:
                 return False
         return True
 
-    examples: dict[Junk, bytes] = {}
+    examples: dict[Junk, str] = {}
 
     def attempt(junk: Junk, worker: Worker) -> None:
-        made = [(one, text) for one in samples if (text := junk.make(one.text)) is not None]
-        if made and all(accepts(worker, *pair) for pair in made):
-            examples[junk] = made[0][1]
+        for sample in samples:
+            if (text := junk.make(sample.text)) is not None:
+                if not accepts(worker, sample, text):
+                    examples.pop(junk, None)
+                    return
+                examples.setdefault(junk, quote(text, focus=len(text)))
 
     kinds = [junk for junk in (*JUNK, *BAD_LAYOUT) if junk.flaw != "chance"]
     inspection.run_all("trying the validator", [partial(attempt, junk) for junk in kinds])
     form = Format(samples, partial(accepts, session.worker), (one.input.chunks() for one in valid))
-    found: dict[bool, dict[str, bytes]] = {True: {}, False: {}}
+    found: dict[bool, dict[str, str]] = {True: {}, False: {}}
     for junk in filter(examples.__contains__, kinds):
         if form.excuses(junk) or (junk.flaw == "empty" and form.has_free_text("first")):
             continue
@@ -74,6 +77,6 @@ def check_validators(inspection: Inspection, invalid: set[str]) -> None:
         (True, "Unless the statement allows that, make it stricter"),
     ):
         if accepted := found[doubtful]:
-            example = quote(next(iter(accepted.values())), focus=1 << 62)
+            example = next(iter(accepted.values()))
             message = f"accepts {listed(list(accepted))}, such as {example}. {advice}"
             inspection.add("warning" if doubtful else "error", "validator", where, message)
