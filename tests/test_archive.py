@@ -8,11 +8,11 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from scenery import ADD, SUMS, cli_json, write
 
 import judge
 from judge.formats import archive
 from judge.formats.archive import refuse_outside_links, unpacked
-from tests.scenery import ADD, SUMS, cli_json, write
 
 pytestmark = pytest.mark.filterwarnings("ignore:Duplicate name")
 

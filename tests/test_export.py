@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import test_polygon as polygon
 import yaml
+from scenery import ADD, PROBLEMS, SUMS, cli_json, needs, needs_for, write
 
 import judge
 from judge.workflows.export import export
-from tests import test_polygon as polygon
-from tests.scenery import ADD, PROBLEMS, SUMS, cli_json, needs, needs_for, write
 
 # -S hides every installed package, judge included.
 BARE_PYTHON = [sys.executable, "-S"]
@@ -229,3 +229,19 @@ def test_a_solution_that_misses_its_declared_verdict_is_named_and_left_out(tmp_p
     exported = export(write(tmp_path / "problem", files), tmp_path / "out")
     assert exported.submissions == ("accepted/add.py",)
     assert exported.notes[0].message == "left out: it gets WA on 1, and is declared AC"
+
+
+def test_a_solution_takes_its_headers_and_not_its_neighbours(tmp_path):
+    needs("c")
+    body = 'int main(void) { int a, other; scanf("%d %d", &a, &other); printf("%d", a + other); }'
+    files = {
+        "files/io.h": "#include <stdio.h>",
+        "solutions/add.c": f'#include "io.h"\n{body}',
+        "solutions/other.c": f'#include "../files/io.h"\n{body}',
+    }
+    other = '<solution tag="accepted"><source path="solutions/other.c"/></solution></solutions>'
+    changes = ('add.py" type="python.3', "add.c"), ("</solutions>", other)
+    exported = export(polygon.package(tmp_path, *changes, files=files), tmp_path / "out")
+    (name,) = exported.submissions
+    assert sorted(os.listdir(tmp_path / "out/submissions" / name)) == ["add.c", "io.h"]
+    assert exported.notes[0].where == "solutions/other.c"

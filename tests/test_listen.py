@@ -10,10 +10,10 @@ import subprocess
 from contextlib import closing, contextmanager
 
 import pytest
+from scenery import ADD, COMMAND, SUMS, cli, environment, eventually, write
 
 import judge
 from judge.workflows.listen import MOST_BYTES, Inbox, Refusal
-from tests.scenery import ADD, COMMAND, SUMS, cli, environment, eventually, write
 
 SENT = {
     "name": "A. Two Sums",

@@ -1,9 +1,9 @@
 """Loose tests: which files are paired, and what is never passed over."""
 
 import pytest
+from scenery import ADD, SUMS, judged, write
 
 import judge
-from tests.scenery import ADD, SUMS, judged, write
 
 
 def pairs_of(folder, names):
@@ -37,7 +37,7 @@ def pairs_of(folder, names):
 )
 def test_layouts_in_natural_order(tmp_path, given, answer):
     expected = [(given.format(number), answer.format(number)) for number in (1, 2, 10, 100)]
-    others = ["README.md", "notes.txt", "input.py", "1000.cpp", "1000x", "a.out", ".hidden/1.in"]
+    others = ["README.md", "notes.txt", "input.py", "1000.cpp", "in-order", "a.out", ".hidden/1.in"]
     assert pairs_of(tmp_path, [name for pair in expected for name in pair] + others) == expected
 
 

@@ -4,9 +4,9 @@ import codecs
 import shutil
 
 import pytest
+from scenery import ADD, needs, write
 
 import judge
-from tests.scenery import ADD, needs, write
 
 XML = """\
 <?xml version="1.0" encoding="utf-8" standalone="no"?>

@@ -92,6 +92,9 @@ def _named(path: str) -> Named | None:
             return None
         stem = file
     words = _ROLE_WORD.findall(stem.lower())
+    if role is None and not dot and file.lower() not in _ROLES and not _NUMBERS.search(file):
+        # A compiled program such as `in-order`.
+        return None
     if role is None and words:
         role = _ROLES[words[-1]]
     elif role == _INPUT and words and stem.lower().startswith(("output", "answer")):

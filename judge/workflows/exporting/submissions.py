@@ -1,6 +1,7 @@
 """A problem's solutions, each filed under the verdict that Kattis will give it."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
@@ -30,6 +31,8 @@ _FOLDERS = {
     Verdict.MLE: "run_time_error",
 }
 _PIPE_BYTES = 4096
+_C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+_UNMOVABLE_INCLUDE = re.compile(rb'#\s*include\s*"(\.\./[^"]*|[^"]*\.c[cpx+]*)"')
 
 
 class _LeftOut(Exception):
@@ -132,17 +135,25 @@ def _write(
         program = replace(program, overlays=())
     sources = session.builder.plan(program).sources
     stem, suffix = os.path.splitext(legal_name(program.path.name))
-    single = len(sources.files) == 1 and not program.path.is_dir()
+    # Kattis would compile a neighbour that was taken along only in case it is included.
+    texts = {
+        path: text
+        for path, text in sources.files.items()
+        if path in sources.compiled or not path.endswith(_C_SUFFIXES)
+    }
+    for found in filter(None, map(_UNMOVABLE_INCLUDE.search, texts.values())):
+        raise _LeftOut(f"Kattis cannot build it with {found[0].decode(errors='replace')}")
+    single = len(texts) == 1 and not program.path.is_dir()
     # Java's main class is known by the name of its file.
     flat = single and f"{folder}/{stem}{suffix}" not in taken
     name = f"{folder}/{stem}{suffix}" if flat else f"{folder}/{stem}-{len(taken) + 1}"
     if single:
         path = name if flat else f"{name}/{stem}{suffix}"
-        draft.write(f"submissions/{path}", sources.files.values())
+        draft.write(f"submissions/{path}", texts.values())
         return name
     # Kattis compiles with no further folders to search, so their files go beside the program.
-    files = {_beside(path, sources.include): text for path, text in sources.files.items()}
-    if len(files) < len(sources.files):
+    files = {_beside(path, sources.include): text for path, text in texts.items()}
+    if len(files) < len(texts):
         raise _LeftOut("two of its files have the same name")
     main = _beside(sources.main, sources.include)
     if main.endswith(".py"):

@@ -19,7 +19,8 @@ from judge.workflows.exporting.runtime import ADAPTER, runtime_files
 _COMPILERS = {"c": "cc -std=gnu17", "cpp": "c++ -std=gnu++20"}
 _PYTHONS = ("python", "pypy")
 _SCORING_WORDS = {
-    "testlib": rb"quitp|_pc\b|_points|points |partially correct",
+    "testlib.h": rb"\bquitp|\b_pc\b|\b_points\b",
+    "testlib": rb"\bpoints\b|partially correct",
     "kattis": rb"score",
     "cms": rb"",
 }
@@ -68,8 +69,9 @@ def may_score(session: Session, problem: Problem) -> bool:
             if _may_return_a_value(sources.files[sources.main], function):
                 return True
             continue
-        own = (text for name, text in sources.files.items() if not name.endswith("testlib.h"))
-        if any(re.search(_SCORING_WORDS[tool.protocol], text) for text in own):
+        own = [text for name, text in sources.files.items() if not name.endswith("testlib.h")]
+        words = _SCORING_WORDS["testlib.h" if len(own) < len(sources.files) else tool.protocol]
+        if any(re.search(words, text) for text in own):
             return True
     return False
 
