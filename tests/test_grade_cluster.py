@@ -156,9 +156,7 @@ def test_two_workers_over_tls(tmp_path, client, monkeypatch):
             assert len(sent) == len(set(sent)) > 0
         assert all(one["reused"] for one in cli_json(*arguments, *tls)[1]["submissions"])
 
-        from judge.workflows.grading.cluster import client as module
-
-        monkeypatch.setattr(module, "_CONNECT_SECONDS", 1)
+        monkeypatch.setattr("judge.workflows.grading.cluster.link._CONNECT_SECONDS", 1)
         file = contest(client, distinct(1))
         with pytest.raises(judge.InputError, match="TLS needs"):
             graded(file, cluster=cluster.address)

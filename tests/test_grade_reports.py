@@ -92,6 +92,15 @@ def test_a_frozen_scoreboard_is_that_of_a_contest_which_stopped_there(tmp_path):
     assert "Frozen" not in page.read_text()
 
 
+def test_a_scoreboard_of_any_length_has_every_row(tmp_path):
+    for count, first_minute in ((450, 0), (2, 60)):
+        submissions = [(f"team-{number}", first_minute, ADD) for number in range(count)]
+        graded(contest(tmp_path, submissions, FREEZE))
+        page = (tmp_path / "out/scoreboard.html").read_text()
+        assert len(set(re.findall(r"team-\d+", page))) == (0 if first_minute else count)
+        assert page.count("Solved by") == 1
+
+
 def test_names_stay_text_in_the_spreadsheet_and_the_terminal(out, tmp_path):
     with open(out / "scoreboard.csv", encoding="utf-8-sig", newline="") as file:
         rows = {row["contestant"]: row for row in csv.DictReader(file)}

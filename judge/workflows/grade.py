@@ -87,8 +87,10 @@ def grade(
         graders: Graders = LocalGraders(session)
         if access:
             from judge.workflows.grading.cluster.client import ClusterGraders
+            from judge.workflows.grading.cluster.link import Link
 
-            graders = stack.enter_context(ClusterGraders(access, session, private, progress))
+            progress(Progress("connecting to the cluster"))
+            graders = ClusterGraders(stack.enter_context(Link(access)), session, private, progress)
         found = _with_limits(session, found, time_limit, memory_limit, progress)
         graded, refused = _judge_all(session, found, store, graders, progress, language, rejudge)
         result = _result(found, graded, refused, store, graders.notes)

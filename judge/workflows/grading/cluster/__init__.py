@@ -1,1 +1,1 @@
-"""Grading on Dask distributed. Only `client` and `station` import it."""
+"""Grading on Dask distributed, which is imported only where a cluster is used."""
