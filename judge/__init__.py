@@ -16,12 +16,18 @@ if TYPE_CHECKING:
     from judge.model.errors import InputError as InputError
     from judge.model.errors import JudgeError as JudgeError
     from judge.model.events import Progress as Progress
+    from judge.model.grading import GradeResult as GradeResult
     from judge.model.limits import Limits as Limits
     from judge.model.problem import Problem as Problem
     from judge.model.results import RunResult as RunResult
     from judge.model.results import TestResult as TestResult
+    from judge.model.stress import StressResult as StressResult
     from judge.model.verdict import Verdict as Verdict
+    from judge.model.verification import Verification as Verification
+    from judge.workflows.grade import grade as grade
     from judge.workflows.run import run as run
+    from judge.workflows.stress import stress as stress
+    from judge.workflows.verify import verify as verify
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
@@ -32,6 +38,9 @@ _HOMES = {
     "model.limits": ("Limits",),
     "model.problem": ("Problem",),
     "model.results": ("RunResult", "TestResult"),
+    "model.grading": ("GradeResult",),
+    "model.stress": ("StressResult",),
+    "model.verification": ("Verification",),
     "model.verdict": ("Verdict",),
     "workflows.run": ("run",),
     "workflows.stress": ("stress",),

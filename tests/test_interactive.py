@@ -58,7 +58,7 @@ def problem(protocol, source=None, more=""):
     ],
 )
 def test_who_decides(tmp_path, protocol, source, verdict):
-    result = judged(tmp_path, source, problem(protocol))
+    result = judged(tmp_path, source, problem(protocol), time_limit=0.3 if verdict == "TLE" else 5)
     assert result.verdict == verdict, result.message
 
 

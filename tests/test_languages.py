@@ -75,6 +75,13 @@ def test_java_whatever_things_are_called(tmp_path, source):
     assert result.verdict == "AC", result.message
 
 
+@pytest.mark.parametrize(
+    ("name", "source"), [("a.go", "package library"), ("a.rs", '#![crate_type = "lib"]')]
+)
+def test_a_library_in_place_of_a_program_does_not_compile(tmp_path, name, source):
+    assert judged(tmp_path, source, name=name).verdict == "CE"
+
+
 def test_java_without_main(tmp_path):
     assert "no class has a method" in judged(tmp_path, "class A {}", name="A.java").message
 

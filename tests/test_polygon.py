@@ -134,6 +134,7 @@ def test_the_validator_is_told_the_group(tmp_path):
     [
         (0, 0, False, "AC", 100),
         (1, 0, False, "WA", 100),
+        (1, "points 10", False, "AC", 100),
         (19, 0, False, "WA", 80),
         (500, 0, False, "WA", 50),
         (30, 0, False, "WA", 0),
@@ -157,8 +158,9 @@ def test_pretests_are_run_too(tmp_path):
     assert (result.verdict, result.failed_test) == ("WA", "pretests/02")
 
 
-def test_the_checker_reads_the_interactors_log(tmp_path):
-    folder = package(tmp_path, ("</assets>", INTERACTOR), files=STORED | {"files/talk.py": TALK})
+@pytest.mark.parametrize("stored", [STORED, {}], ids=["full", "standard"])
+def test_the_checker_reads_the_interactors_log(tmp_path, stored):
+    folder = package(tmp_path, ("</assets>", INTERACTOR), files=stored | {"files/talk.py": TALK})
     assert [run(folder, one).verdict for one in (ADD, adding_but(30, 0))] == ["AC", "WA"]
 
 
@@ -252,11 +254,10 @@ CYCLE = 'points="30" points-policy="complete-group"><dependencies><dependency gr
             "<resources>" + GRADER.format("gen.py").replace("cpp", "python"),
             "graders",
         ),
-        ("</assets>", INTERACTOR, "making the answers of an interactive problem"),
     ],
 )
 def test_what_cannot_be_judged_rightly_is_refused_by_name(tmp_path, old, new, complaint):
-    folder = package(tmp_path, (TESTS, SCORED), (old, new), files={"files/talk.py": TALK})
+    folder = package(tmp_path, (TESTS, SCORED), (old, new))
     with pytest.raises(judge.InputError, match=complaint):
         judge.load(folder)
 

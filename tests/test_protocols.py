@@ -79,7 +79,8 @@ def test_a_stated_full_score(tmp_path):
 
 
 def test_feedback_is_not_carried_to_the_next_test(tmp_path):
-    source = "import sys\nif input() == '3': open(sys.argv[3] + 'score_multiplier.txt', 'w').write('0.5')"
+    source = "import sys\nif input() == '3': "
+    source += "open(sys.argv[3] + 'score_multiplier.txt', 'w').write('0.5')"
     spec = "checker: {program: c.py, protocol: kattis}\ntests: '*.in'"
     result = judged(
         tmp_path, ADD, SUMS | {"spec.yaml": spec, "c.py": f"{source}\nexit(42)"}, jobs=1
@@ -102,7 +103,7 @@ def test_compiled_checker_validator_and_generator(tmp_path):
         "src/check.c": '#include "shared.h"\nint main(int n, char **paths) '
         '{ return first(fopen(paths[2], "r")) != first(fopen(paths[3], "r")); }',
         "src/validate.c": '#include "shared.h"\nint main(void) { return 42 + (first(stdin) > 5); }',
-        "src/generate.c": '#include "shared.h"\nint main(int n, char **a) { printf("%s 1", a[1]); }',
+        "src/generate.c": '#include "shared.h"\nint main(int n, char **a) {printf("%s 1", a[1]);}',
     }
     assert judged(tmp_path, ADD, files).verdict == "AC"
     assert judged(tmp_path, "print(5)", files).verdict == "WA"

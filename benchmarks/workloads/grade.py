@@ -71,7 +71,9 @@ def at_scale(bench: Bench) -> Iterator[Row]:
     )
     yield Row(f"Memory while grading {MANY:,}", f"{peak:.0f} MB", "", "", "300 MB", peak < 300)
 
-    browser = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking"]
+    browser = ["chromium", "--headless", "--disable-background-networking"]
+    # Chromium will not start as root with its sandbox on.
+    browser += ["--no-sandbox"] * (os.geteuid() == 0)
     browser += [f"--user-data-dir={bench.folder}/browser", f"--screenshot={bench.folder}/page.png"]
     bench.write({"many-results/blank.html": "<!doctype html>"})
     pages = ("blank.html", "jury/index.html", "scoreboard.html")

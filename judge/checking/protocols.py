@@ -76,6 +76,9 @@ def _testlib(ending: Ending, full_score: float) -> Outcome:
     if opening and opening["percent"]:
         return _number(opening["percent"], message, 100)
     if opening and opening["points"] and ending.status == _TESTLIB_POINTS:
+        # Where there are no points to earn, as on a sample, a score only says that it passed.
+        if not full_score:
+            return Outcome(Verdict.AC, message, 1.0)
         return _number(opening["points"], message, full_score)
     if ending.status == 0:
         return Outcome(Verdict.AC, message, 1.0)

@@ -40,8 +40,8 @@ def command(
 ) -> int:
     """Judge a submission and explain the verdict.
 
-    PROBLEM is a folder with spec.yaml, or a folder of NAME.in with NAME.ans. SUBMISSION is a
-    source file or a folder of them.
+    PROBLEM is a folder or a zip: with spec.yaml, a Kattis, Polygon or Library Checker package, or
+    loose tests such as 1.in and 1.out. SUBMISSION is a source file or a folder of them.
 
     \b
     Example:

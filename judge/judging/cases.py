@@ -73,7 +73,8 @@ def _require_pinned(test: Test, part: str, data: Data, pinned: str | None) -> No
         raise InputError(
             _place(test),
             f"the {part} of {test.name} no longer has the hash that the problem pins. "
-            "The program that makes it has changed, or its compiler or Python version has",
+            "The program that makes it has changed, or its compiler or Python version has. "
+            "If that is meant, pin the data again (for spec.yaml: `judge gen --pin`)",
         )
 
 
@@ -118,8 +119,16 @@ def answer_of(worker: Worker, problem: Problem, test: Test, given: Data) -> Data
     if test.answer:
         return Data(test.answer, tidy=problem.tidy_tests, shelf=worker.session.shelf)
     model = problem.model
-    if model is None or problem.interactor:
+    if model is None:
         return Data(b"")
+    if interactor := problem.interactor:
+        # By Polygon's convention the answer is the log of a testlib interactor with the model.
+        if interactor.protocol != "testlib" or not isinstance(problem.checker, Tool):
+            return Data(b"")
+        keys = [worker.session.own_program(one).key for one in (model, interactor.program)]
+        key = key_of("log", keys, test.checker_args, given.digest)
+        case = Case(test, given, Data(b""))
+        return _cached(worker, key, lambda: _play(worker, problem, model, interactor, case))
     # Never by the answer's own hash, which a submission could test a guess against.
     key = key_of("answer", worker.session.own_program(model).key, problem.io, given.digest)
     return _cached(worker, key, lambda: solve(worker, problem, model, test, given))
@@ -129,6 +138,27 @@ def solve(worker: Worker, problem: Problem, model: Program, test: Test, given: D
     """Runs a trusted solution, with no cache. Raises InputError if it fails."""
     who = f"on the test {test.name}, the solution that writes the answers"
     return _produce(worker, problem, Generated(model, (), 0), given, problem.io, model.path, who)
+
+
+def _play(
+    worker: Worker, problem: Problem, model: Program, interactor: Tool, case: Case
+) -> Execution:
+    """The model's run, whose output is the interactor's log. Raises InputError if it fails."""
+    from judge.judging.interaction import Interactor
+
+    own, limits = worker.session.own_program(model), problem.generator_limits
+    command = own.command(worker.sandbox, limits)
+    run, said = Interactor(worker, problem, interactor).converse(
+        case, command, Bounds.of(limits), None
+    )
+    failure = run.failure(own.executable(worker.sandbox), limits)
+    if said and said.verdict in (Verdict.WA, Verdict.JE):
+        failure = said
+    if failure is None:
+        return run
+    with run:
+        who = f"on the test {case.test.name}, the solution that writes the answers"
+        raise InputError(model.path, f"{who} gets {failure.verdict}: {failure.message}")
 
 
 def _produce(

@@ -36,10 +36,11 @@ _SHAPES: dict[type, str] = {
 class Document:
     """One YAML file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, edit: Callable[[bytes], bytes] = bytes) -> None:
+        """`edit` changes the text before it is parsed."""
         self.path = path
         self._values_read = 0
-        self._root = self._compose() or yaml.MappingNode("", [])
+        self._root = self._compose(edit) or yaml.MappingNode("", [])
 
     def read(self, wanted: type[T]) -> T:
         """The file as a Struct, dict, list, Literal, scalar or a union of different shapes.
@@ -67,12 +68,13 @@ class Document:
         except ValueError as error:
             raise InputError(self.where(*keys), str(error)) from None
 
-    def _compose(self) -> yaml.Node | None:
+    def _compose(self, edit: Callable[[bytes], bytes]) -> yaml.Node | None:
         try:
             with self.path.open("rb") as file:
                 text = file.read(MOST_BYTES + 1)
             if len(text) > MOST_BYTES:
                 raise InputError(self.path, f"the file is larger than {MOST_BYTES >> 20} MB")
+            text = edit(text)
             self._refuse_deep_nesting(text)
             return yaml.compose(text, _LOADER)
         except OSError as error:

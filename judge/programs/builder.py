@@ -95,6 +95,10 @@ class Builder:
             )
         return self._executable(plan)
 
+    def fails_for_certain(self, plan: Plan) -> bool:
+        """Whether its CompileError would recur, unlike that of a compiler that was killed."""
+        return self._cache.has(_failure_key(plan))
+
     def _executable(self, plan: Plan) -> Executable:
         return Executable(
             plan.toolchain,
@@ -109,7 +113,7 @@ class Builder:
     def _compile(self, sandbox: Sandbox, plan: Plan, *, trusted: bool) -> Failure | None:
         if self._cache.has(plan.key):
             return None
-        failure_key = key_of("failure", plan.key)
+        failure_key = _failure_key(plan)
         if message := self._cache.read(failure_key):
             return Failure(message.decode(errors="replace"), certain=True)
         if not plan.toolchain.language.python:
@@ -215,6 +219,10 @@ def _can_use_precompiled(plan: Plan) -> bool:
     if recipe is None or sources.flags:
         return False
     return all(re.match(recipe.when.encode(), sources.files[name]) for name in sources.compiled)
+
+
+def _failure_key(plan: Plan) -> str:
+    return key_of("failure", plan.key)
 
 
 def _precompiled_key(toolchain: Toolchain) -> str:

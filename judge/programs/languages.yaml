@@ -127,8 +127,11 @@ java:
       {tool} -J{flags} -J-XX:TieredStopAtLevel=1 -J-Xss64m -J-Xmx1g
       -J-XX:SharedArchiveFile={precompiled}/javac.jsa
       -encoding UTF-8 -proc:none -nowarn -XDstringConcat=inline -sourcepath {source_path}
+  # The higher thresholds keep the JIT from compiling what only start-up calls.
   run: >-
     {tool_dir}/java {flags} -Xms{heap_mb}m -Xmx{heap_mb}m -Xmn{young_mb}m -Xss{stack_mb}m
+    -XX:Tier3InvocationThreshold=5000 -XX:Tier3MinInvocationThreshold=1000
+    -XX:Tier3CompileThreshold=15000
     -XX:SharedArchiveFile={precompiled}/usual.jsa -DONLINE_JUDGE=true
     -cp {dir}/classes @{dir}/main-class
   out_of_memory: java\.lang\.OutOfMemoryError(?!.{0,12}unable to create)
@@ -187,7 +190,9 @@ rust:
     echo "read=$root/bin"
     echo "read=$root/lib"
   entry: [main.rs]
-  build: "{tool} --edition 2021 -O --cfg online_judge -C strip=debuginfo -o program {main}"
+  build: >-
+    {tool} --edition 2021 -O --crate-type bin --cfg online_judge -C strip=debuginfo
+    -o program {main}
   run: "{dir}/program"
   out_of_memory: memory allocation of \d+ bytes failed
   self_test: |
@@ -214,7 +219,7 @@ go:
   build:
     # Each build has a cache of its own, since a shared one would show one submission to the next.
     - sh -c 'test -z "$1" || cp -R "$1" "$0"' {scratch}/cache {precompiled}/cache
-    - "{tool} build -tags online_judge -o program {sources}"
+    - "{tool} build -buildmode=exe -tags online_judge -o program {sources}"
   build_environment:
     GOROOT: "{goroot}"
     GOCACHE: "{scratch}/cache"

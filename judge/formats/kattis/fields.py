@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from judge.model.errors import InputError
 from judge.model.problem import Note
-from judge.parsing.document import MOST_BYTES, Document
+from judge.parsing.document import Document
 from judge.parsing.suggest import suggestion
 from judge.programs.sources import substituted
 
@@ -114,14 +114,4 @@ class Fields:
 
 def _with_constants(file: Path, constants: tuple[tuple[str, str], ...]) -> Document:
     """They are put in before parsing, since `{{name}}` means something else to YAML."""
-    from tempfile import NamedTemporaryFile
-
-    with file.open("rb") as original, NamedTemporaryFile() as copy:
-        copy.write(substituted(original.read(MOST_BYTES + 1), constants, file))
-        copy.flush()
-        try:
-            document = Document(Path(copy.name))
-        except InputError as error:
-            raise InputError(error.where.replace(copy.name, str(file)), error.message) from None
-    document.path = file
-    return document
+    return Document(file, lambda text: substituted(text, constants, file))

@@ -121,7 +121,7 @@ class Programs:
         """The interpreter is copied in, so that it runs confined like any Python program."""
         installed = find_spec("checktestdata")
         if installed is None or installed.origin is None:
-            raise UnknownLanguageError(script, "it needs `pip install 'judge-harness[ctd]'`")
+            raise UnknownLanguageError(script, "it needs `pip install checktestdata`")
         modules = sorted(Path(installed.origin).parent.glob("*.py"))
         files = (
             ("main.py", _CHECKTESTDATA_MAIN.format(script=f"./{script.name}").encode()),

@@ -27,8 +27,6 @@ N = TypeVar("N", int, float)
 _MAIN_TESTSET = "tests"
 # An older testlib takes further arguments for a file to write its report to.
 _ASKS_FOR_GROUP = re.compile(rb"\bchecker\s*\.\s*(group|testset)\s*\(")
-_ANSWER_IN_CPP = re.compile(rb"\bans\b|\bargv\s*\[\s*[^\]\s]|#\s*include\s*\"(?!testlib\.h)")
-_ANSWER_ELSEWHERE = re.compile(rb"(?i)ans|arg")
 
 
 def load_polygon(problem_xml: Path) -> Problem:
@@ -57,7 +55,7 @@ def load_polygon(problem_xml: Path) -> Problem:
 
     def finished(test: Test) -> Test:
         # A stored answer may belong to another compiler's idea of the generated input.
-        stale = model and not interactor and not isinstance(test.input, Path)
+        stale = model and not isinstance(test.input, Path)
         return replace(
             test,
             answer=None if stale else test.answer,
@@ -177,25 +175,6 @@ def _named_files(descriptor: Descriptor, judging: Element, interactor: Tool | No
 
 def _require_answers(descriptor: Descriptor, judging: Element, problem: Problem) -> None:
     lacking = next((test for test in problem.tests if test.answer is None), None)
-    if lacking is None:
-        return
-    if problem.interactor:
-        if not _reads_answers(problem):
-            return
-        cause = "making the answers of an interactive problem is not supported"
-    elif problem.model is None:
-        cause = "there is no main solution to write it"
-    else:
-        return
-    raise descriptor.error(judging, f"{lacking.name} has no answer, and {cause}: {FULL_PACKAGE}")
-
-
-def _reads_answers(problem: Problem) -> bool:
-    """Errs towards yes. Only with testlib.h is there a short list of ways to reach the answer."""
-    programs = [
-        one.program for one in (problem.checker, problem.interactor) if isinstance(one, Tool)
-    ]
-    return any(
-        mentions(one, _ANSWER_IN_CPP if one.language == "cpp" else _ANSWER_ELSEWHERE)
-        for one in programs
-    )
+    if lacking and problem.model is None:
+        cause = f"{lacking.name} has no answer, and there is no main solution to write it"
+        raise descriptor.error(judging, f"{cause}: {FULL_PACKAGE}")

@@ -48,7 +48,9 @@ def serve(role: str, load: Callable[[], dict[str, Any]], args: Sequence[str]) ->
     if role == "interact":
         contestant = Reader(b"", "output", more=lambda: os.read(0, 1 << 16))
         test, answer = Reader(_contents(TEST), "input"), Reader(_contents(ANSWER), "answer")
-        os.write(CHANNEL, _reply(role, call, contestant, (test, contestant, _send, answer, *args)))
+        os.write(
+            CHANNEL, reply_to(role, call, contestant, (test, contestant, _send, answer, *args))
+        )
         return
     channel = _socket.socket(fileno=CHANNEL)
     while True:
@@ -62,7 +64,7 @@ def serve(role: str, load: Callable[[], dict[str, Any]], args: Sequence[str]) ->
             readers = [Reader(_contents(descriptors[0]), "input", strict=True)]
         else:
             readers = list(map(Reader, map(_contents, descriptors), ("input", "output", "answer")))
-        wire.send_bytes(channel, _reply(role, call, readers[role == "check"], (*readers, *args)))
+        wire.send_bytes(channel, reply_to(role, call, readers[role == "check"], (*readers, *args)))
 
 
 def _send(*values: object) -> None:
@@ -78,7 +80,9 @@ def _contents(descriptor: int) -> bytes:
         return file.read()
 
 
-def _reply(role: str, call: Callable[..., Any], judged: Reader, arguments: Sequence[Any]) -> bytes:
+def reply_to(
+    role: str, call: Callable[..., Any], judged: Reader, arguments: Sequence[Any]
+) -> bytes:
     sys.stdout = sys.stderr = printed = io.StringIO()
     verdict, score, message = _attempt(role, call, judged, arguments)
     if verdict != "AC" and printed.getvalue():

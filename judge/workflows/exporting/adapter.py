@@ -111,7 +111,7 @@ def _load(program: Described) -> dict[str, Any]:
 
 def _call(program: Described, role: str, texts: Sequence[bytes], args: list[str]) -> Outcome:
     from judge.checking.reader import Reader
-    from judge.judging.guest.functions import _reply
+    from judge.judging.guest.functions import reply_to
 
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)
@@ -123,7 +123,7 @@ def _call(program: Described, role: str, texts: Sequence[bytes], args: list[str]
     def call(*arguments: Any) -> Any:
         return _load(program)[role](*arguments)
 
-    return _understood(_reply(role, call, readers[role == "check"], (*readers, *args)))
+    return _understood(reply_to(role, call, readers[role == "check"], (*readers, *args)))
 
 
 def _interact(program: Described, test: str, answer: str, args: list[str]) -> Outcome:

@@ -161,11 +161,8 @@ class Machine:
             worker.close_hosts()
             worker.sandbox.close()
             return Failed(os.fsencode(str(error)).decode(errors="backslashreplace"))
-        # The builder remembers a failure only if it is sure to recur. A compiler that was killed
-        # or short of disk gets another try in the next grading.
-        if result.verdict is Verdict.CE and not worker.session.cache.has(
-            key_of("failure", plan.key)
-        ):
+        # A compiler that was killed or short of disk gets another try in the next grading.
+        if result.verdict is Verdict.CE and not worker.session.builder.fails_for_certain(plan):
             toolchain = ""
         return Judged(
             result,
