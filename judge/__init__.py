@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from judge.model.stress import StressResult as StressResult
     from judge.model.verdict import Verdict as Verdict
     from judge.model.verification import Verification as Verification
-    from judge.workflows.grade import grade as grade
+    from judge.report.grading import grade as grade
     from judge.workflows.run import run as run
     from judge.workflows.stress import stress as stress
     from judge.workflows.verify import verify as verify
@@ -45,7 +45,7 @@ _HOMES = {
     "workflows.run": ("run",),
     "workflows.stress": ("stress",),
     "workflows.verify": ("verify",),
-    "workflows.grade": ("grade",),
+    "report.grading": ("grade",),
 }
 
 if not TYPE_CHECKING:

@@ -6,7 +6,6 @@ import re
 from scenery import ADD, REPOSITORY, SUMS, needs_for, write
 
 import judge
-from judge.report.grading import AllReports
 
 REFERENCE = REPOSITORY / "reference/contest"
 WRONG = "print(0)"
@@ -33,7 +32,7 @@ def distinct(count, source=ADD):
 
 
 def graded(file, *submissions, **options):
-    return judge.grade(file, *submissions, out=file.parent / "out", reports=AllReports(), **options)
+    return judge.grade(file, *submissions, out=file.parent / "out", **options)
 
 
 def verdicts(result):

@@ -4,11 +4,10 @@ import click
 
 from judge.cli import options
 from judge.model.verdict import Verdict
-from judge.report.grading import AllReports
+from judge.report.grading import grade
 from judge.report.grading.terminal import grade_lines
 from judge.report.output import print_json, print_lines
 from judge.report.progress import ProgressDisplay
-from judge.workflows.grade import grade
 
 
 @click.command("grade")
@@ -36,7 +35,7 @@ def command(contest: str, submissions: str | None, as_json: bool, **settings: An
       judge grade problems/checkers problems/checkers/solutions --out results
     """
     with ProgressDisplay() as progress:
-        result = grade(contest, submissions, reports=AllReports(), on_progress=progress, **settings)
+        result = grade(contest, submissions, on_progress=progress, **settings)
     if as_json:
         print_json(result)
     else:

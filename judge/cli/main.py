@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from importlib import import_module
@@ -53,6 +54,8 @@ def commands() -> None:
 def main() -> NoReturn:
     # Most of what a short command allocates is its imports, which hold no garbage.
     gc.set_threshold(50_000)
+    # Comparing floats needs no BLAS, whose threads would spin on the cores that run the tests.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

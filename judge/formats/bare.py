@@ -5,8 +5,9 @@ from pathlib import Path
 
 from judge.formats.markers import CLUTTER, format_among
 from judge.formats.pairing import Clash, Named, pair, shape
-from judge.formats.stored import natural_key, printable_name
+from judge.formats.stored import natural_key
 from judge.model.errors import InputError
+from judge.model.names import as_text
 from judge.model.problem import Group, Note, Problem, Test
 
 MOST_FILES = 500_000
@@ -40,7 +41,7 @@ def load_bare(folder: Path) -> Problem:
             raise InputError(folder / file.path, f"no answer: add {_answer_for(file, pairs)}")
         lower = file.name.lower()
         sample = "sample" in lower or "example" in lower
-        tests.append(Test(printable_name(file.name), folder / file.path, folder / answer, sample))
+        tests.append(Test(as_text(file.name), folder / file.path, folder / answer, sample))
     series = {shape(answer or "") for _, answer in pairs} if strays else set()
     for stray in strays:
         if shape(stray) in series:

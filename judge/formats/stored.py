@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from judge.model.names import as_text
 from judge.model.problem import Test
 
 ANSWER_SUFFIXES = (".ans", ".out")
@@ -14,11 +15,6 @@ def natural_key(name: str) -> list[tuple[int, str]]:
     """Sorts `2` before `10`, and ignores letter case."""
     parts = re.findall(r"(\d{0,40})(\D*)", name.lower(), re.ASCII)
     return [(int(digits or -1), rest) for digits, rest in parts]
-
-
-def printable_name(name: str) -> str:
-    """A file's name need not be UTF-8, and a test's must be."""
-    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
 def stored_tests(folder: Path, inputs: Iterable[str]) -> list[Test]:
@@ -34,7 +30,7 @@ def stored_tests(folder: Path, inputs: Iterable[str]) -> list[Test]:
         answer = next(filter(None, beside), None)
         tests.append(
             Test(
-                printable_name(name),
+                as_text(name),
                 folder / path,
                 folder / os.path.join(parent, answer) if answer else None,
             )

@@ -40,18 +40,14 @@ def prepare_cases(workers: Workers, problem: Problem) -> dict[str, Case]:
     session = workers.session
     session.hide(problem)
     tests = problem.tests
-    # A test that stands in several groups must satisfy each.
-    validator_args: dict[str, dict[tuple[str, ...], None]] = {}
-    for group in problem.groups:
-        for test in group.tests:
-            validator_args.setdefault(test.name, {})[test.validator_args] = None
+    places = problem.places()
     cases: dict[str, Case] = {}
     done = itertools.count(1)
 
     def prepare(worker: Worker, test: Test) -> None:
         given = input_of(worker, problem, test)
-        for args in validator_args[test.name]:
-            require_valid(worker, problem, test, given, args)
+        for placed in places[test.name]:
+            require_valid(worker, problem, placed, given)
         _require_pinned(test, "input", given, test.pinned_input)
         answer = answer_of(worker, problem, test, given)
         _require_pinned(test, "answer", answer, test.pinned_answer)
@@ -71,7 +67,7 @@ def prepare_cases(workers: Workers, problem: Problem) -> dict[str, Case]:
 def _require_pinned(test: Test, part: str, data: Data, pinned: str | None) -> None:
     if pinned is not None and data.digest != pinned:
         raise InputError(
-            _place(test),
+            place_of(test),
             f"the {part} of {test.name} no longer has the hash that the problem pins. "
             "The program that makes it has changed, or its compiler or Python version has. "
             "If that is meant, pin the data again (for spec.yaml: `judge gen --pin`)",
@@ -83,7 +79,7 @@ def input_of(worker: Worker, problem: Problem, test: Test) -> Data:
     if isinstance(call, Path):
         return Data(call, tidy=problem.tidy_tests, shelf=worker.session.shelf)
     key = key_of("input", worker.session.own_program(call.program).key, call.args, call.seed)
-    return _cached(worker, key, lambda: generate(worker, problem, call, _place(test)))
+    return _cached(worker, key, lambda: generate(worker, problem, call, place_of(test)))
 
 
 def generate(worker: Worker, problem: Problem, call: Generated, where: object) -> Execution:
@@ -93,23 +89,23 @@ def generate(worker: Worker, problem: Problem, call: Generated, where: object) -
 
 
 def require_valid(
-    worker: Worker, problem: Problem, test: Test, given: Data, args: tuple[str, ...]
+    worker: Worker, problem: Problem, test: Test, given: Data
 ) -> list[tuple[Tool, BoundSeen]]:
     """Raises InputError unless every validator accepts. Gives the bounds that they named."""
     cache, bounds = worker.session.cache, []
     for validator in problem.validators:
         own = worker.session.own_program(validator.program)
-        all_args = dict(test.own_validator_args).get(own.path, ()) + args
-        key = key_of("valid", own.key, validator.protocol, all_args, given.digest)
+        args = test.args_for(validator)
+        key = key_of("valid", own.key, validator.protocol, args, given.digest)
         record = cache.read(key)
         if record is None:
-            reply = validate(worker, problem, validator, given, all_args)
+            reply = validate(worker, problem, validator, given, args)
             if reply.outcome.verdict is not Verdict.AC:
                 name = f"the validator {own.path}"
                 cause = f"{name} refuses the test {test.name}: "
                 if reply.outcome.verdict is Verdict.JE:
                     cause = f"on the test {test.name}, {name} "
-                raise InputError(_place(test), cause + reply.outcome.message)
+                raise InputError(place_of(test), cause + reply.outcome.message)
             cache.write(key, [record := msgspec.json.encode(reply.bounds)])
         bounds += [(validator, one) for one in msgspec.json.decode(record, type=list[BoundSeen])]
     return bounds
@@ -171,7 +167,9 @@ def _produce(
     who: str,
 ) -> Execution:
     own, limits = worker.session.own_program(call.program), problem.generator_limits
-    command = own.command(worker.sandbox, limits, call.args, seed=call.seed)
+    command = own.command(
+        worker.sandbox, limits, call.args, seed=call.seed, solves=given is not None
+    )
     run = execute(worker, command, Bounds.of(limits), given, io)
     executable = own.executable(worker.sandbox)
     failure = run.failure(executable, limits)
@@ -198,5 +196,5 @@ def _cached(worker: Worker, key: str, produce: Callable[[], Execution]) -> Data:
     return Data(path, digest=digest, shelf=shelf)
 
 
-def _place(test: Test) -> object:
+def place_of(test: Test) -> object:
     return test.input if isinstance(test.input, Path) else test.declared_at or test.name

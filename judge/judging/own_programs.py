@@ -63,11 +63,15 @@ class OwnProgram:
         *,
         seed: int = 0,
         function: str = "main",
+        solves: bool = False,
     ) -> Command:
-        """Builds the program if need be. A Python one gets `seed`, and may import `judge`."""
+        """Builds the program if need be. A Python one gets `seed`, and may import `judge`.
+
+        One that only `solves` tests is spared the cost of that where it has no use for it.
+        """
         executable = self.executable(sandbox)
         command = executable.command(limits)
-        if not self.is_python:
+        if not self.is_python or (solves and self._stands_alone(command)):
             return replace(command, argv=command.argv + args)
         guest = self._built.get("guest", lambda: self._build(sandbox, self._guest_plan()))
         start = guest.command(limits)
@@ -83,6 +87,13 @@ class OwnProgram:
             argv=start.argv + guest_args + args,
             readable=(*command.readable, guest.folder),
             warm=warm,
+        )
+
+    def _stands_alone(self, command: Command) -> bool:
+        if command.warm is None or len(self._plan.sources.files) > 1:
+            return False
+        return {"judge", "random"}.isdisjoint(
+            name.partition(".")[0] for name in command.warm.imports
         )
 
     def _guest_plan(self) -> Plan:

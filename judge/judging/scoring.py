@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from judge.judging.score_tree import TreeTally
+from judge.model.names import as_text
 from judge.model.problem import Group, Problem
 from judge.model.results import GroupResult, RunResult, TestResult
 from judge.model.verdict import Verdict
@@ -83,7 +84,7 @@ class Tally:
             message=decisive.message if decisive else "",
             tests=tuple(tests),
             groups=tuple(groups),
-            problem=self._problem.name,
+            problem=as_text(self._problem.name),
             language=language,
             limits=self._problem.limits,
             failed_test=decisive.name if decisive else None,
@@ -124,7 +125,7 @@ def not_compiled(problem: Problem, language: str, message: str) -> RunResult:
         groups=tuple(
             GroupResult(group.name, Verdict.SKIP, 0.0, group.points) for group in problem.groups
         ),
-        problem=problem.name,
+        problem=as_text(problem.name),
         language=language,
         limits=problem.limits,
     )

@@ -122,7 +122,9 @@ class Session:
 
     def _first_workers(self, count: int) -> list[Worker]:
         while len(self._workers) < count:
-            self._workers.append(Worker(self, process_reserve().take(self._confinement)))
+            sandbox = process_reserve().take(self._confinement)
+            sandbox.placement = capacity.placement(0, 0)
+            self._workers.append(Worker(self, sandbox))
         return self._workers[:count]
 
     def for_each(
@@ -133,7 +135,10 @@ class Session:
     ) -> None:
         """Runs `task` on the items in parallel. See Spread."""
         count = min(self.jobs, max(len(items), 1)) if isinstance(items, Sized) else self.jobs
-        Spread(task, items, wanted).run(self._first_workers(count))
+        workers = self._first_workers(count)
+        for number, worker in enumerate(workers):
+            worker.sandbox.placement = capacity.placement(number, count)
+        Spread(task, items, wanted).run(workers)
 
     def __enter__(self) -> Self:
         return self

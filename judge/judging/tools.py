@@ -15,6 +15,7 @@ from judge.judging.pool import Worker
 from judge.judging.verdicts import describe_ending
 from judge.model.comparison import Comparison
 from judge.model.limits import Limits
+from judge.model.names import as_text
 from judge.model.problem import Problem, Test, Tool
 from judge.model.verdict import Verdict
 from judge.sandbox.command import Bounds, Command, Facts
@@ -146,7 +147,9 @@ def _feedback_file(feedback: str, name: str) -> Stream:
 def blamed(outcome: Outcome, role: str, tool: Tool) -> Outcome:
     """Names the tool in a judge error, and gives a silent rejection some words."""
     if outcome.verdict is Verdict.JE:
-        return replace(outcome, message=f"the {role} {tool.program.path} {outcome.message}")
+        return replace(
+            outcome, message=f"the {role} {as_text(tool.program.path)} {outcome.message}"
+        )
     if outcome.verdict is Verdict.AC or outcome.message:
         return outcome
     return replace(outcome, message=f"the {role} gave a score of {outcome.score:g}")

@@ -71,6 +71,9 @@ class Test(Struct, frozen=True):
     own_validator_args: tuple[tuple[Path, tuple[str, ...]], ...] = ()
     marking: Marking | None = None
 
+    def args_for(self, validator: Tool) -> tuple[str, ...]:
+        return dict(self.own_validator_args).get(validator.program.path, ()) + self.validator_args
+
 
 class Group(Struct, frozen=True):
     name: str
@@ -211,6 +214,14 @@ class Problem(Struct, frozen=True):
             for test in group.tests:
                 first.setdefault(test.name, test)
         return tuple(first.values())
+
+    def places(self) -> dict[str, list[Test]]:
+        """Each test as its groups have it, by name, once for each set of validator arguments."""
+        found: dict[str, dict[tuple[str, ...], Test]] = {}
+        for group in self.groups:
+            for test in group.tests:
+                found.setdefault(test.name, {}).setdefault(test.validator_args, test)
+        return {name: list(tests.values()) for name, tests in found.items()}
 
     @property
     def max_score(self) -> float:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from judge.model.limits import MB, Limits
+from judge.model.names import as_text
 from judge.parsing.units import parse_bytes
 from judge.programs.languages import Values, expand, fill
 from judge.programs.sources import Sources
@@ -100,7 +101,7 @@ def with_real_name(text: str, neutral_name: str | None, path: str) -> str:
     if neutral_name is None:
         return text
     pattern = rf"(?<![\w/.-])(\./)?{re.escape(neutral_name)}\b"
-    return re.sub(pattern, lambda _: os.path.basename(path), text)
+    return re.sub(pattern, lambda _: as_text(os.path.basename(path)), text)
 
 
 def fill_environment(variables: dict[str, str], values: Values) -> tuple[tuple[str, str], ...]:

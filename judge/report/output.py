@@ -7,6 +7,7 @@ import click
 import msgspec
 
 from judge.model.errors import Error
+from judge.model.names import as_text
 from judge.report import text
 
 
@@ -26,11 +27,7 @@ def print_json(value: object) -> None:
 
 def print_error(error: Error, *, as_json: bool) -> None:
     if as_json:
-        # A file's name need not be UTF-8, and JSON must be.
-        where, message = (
-            part.encode(errors="backslashreplace").decode() for part in (error.where, error.message)
-        )
-        print_json({"error": {"where": where, "message": message}})
+        print_json({"error": {"where": as_text(error.where), "message": as_text(error.message)}})
         return
     first, _, rest = error.message.partition("\n")
     label = click.style("error:", fg="red", bold=True)

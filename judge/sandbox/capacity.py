@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+Placement = tuple[tuple[int, ...], tuple[int, ...]]
+
 
 def usable_cores() -> int:
     if sys.platform != "linux":
@@ -16,6 +18,18 @@ def usable_cores() -> int:
         if len(quota) == 2 and quota[0].isdigit():
             cores = min(cores, math.ceil(int(quota[0]) / int(quota[1])))
     return cores
+
+
+def placement(worker: int, workers: int) -> Placement:
+    """The cores for a worker's launchers, and those for its programs.
+
+    Where every core has one worker, each launcher keeps to its own. Otherwise the scheduler often
+    queues two workers' short runs on one core while another idles. Programs may use any.
+    """
+    if sys.platform != "linux":
+        return (), ()
+    cores = tuple(sorted(os.sched_getaffinity(0)))
+    return (cores[worker],) if workers == len(cores) else cores, cores
 
 
 def cores_are_shared() -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from judge.model.errors import JudgeError
+from judge.sandbox.capacity import Placement
 from judge.sandbox.command import ENVIRONMENT, STDERR_ALLOWANCE, Bounds, Command, Facts, Warm
 from judge.sandbox.connection import Connection
 from judge.sandbox.gate import Gate
@@ -60,6 +61,8 @@ class Sandbox:
         self.cancelled = False
         # Landlock rules name inodes, so they are rebuilt whenever files may have been replaced.
         self.epoch = 0
+        # The core that its launchers keep to, and those that its programs may use. Empty: any.
+        self.placement: Placement = ((), ())
 
     @contextmanager
     def admitted(self, memory: int, *, alone: bool = False) -> Iterator[None]:
@@ -100,7 +103,7 @@ class Sandbox:
         """
         connection = partner.connection if partner else self.connect(command)
         run = Run(self, connection, next(self._numbers))
-        recipe = _recipe(replace(command, argv=()), bounds, outputs, self.epoch)
+        recipe = _recipe(replace(command, argv=()), bounds, outputs, self.epoch, self.placement)
         request = ("start", run.number, recipe, command.argv, partner and partner.number)
         with self._lock:
             self.raise_if_cancelled()
@@ -166,7 +169,9 @@ class Sandbox:
 
 
 @lru_cache(maxsize=256)
-def _recipe(command: Command, bounds: Bounds, outputs: tuple[int, ...], epoch: int) -> bytes:
+def _recipe(
+    command: Command, bounds: Bounds, outputs: tuple[int, ...], epoch: int, placement: Placement
+) -> bytes:
     """Packed, so that the launcher can recognise it without reading it again."""
     environment = ({} if command.warm else ENVIRONMENT) | dict(command.environment)
     return wire.pack(
@@ -179,5 +184,7 @@ def _recipe(command: Command, bounds: Bounds, outputs: tuple[int, ...], epoch: i
             "disk": max(bounds.output, STDERR_ALLOWANCE),
             "outputs": outputs,
             "epoch": epoch,
+            "home": placement[0],
+            "cores": placement[1],
         }
     )

@@ -44,14 +44,14 @@ _ALLOWED = """
     execve wait4 waitid exit exit_group
 """
 # Allowed by the long list, and narrowed or taken away by the short one.
-_FOR_THE_LAUNCHER = "setpgid getpgid seccomp"
+_FOR_THE_LAUNCHER = "setpgid getpgid seccomp sched_setaffinity"
 _LANDLOCK = (444, 445, 446)
 _FOR_PARENTS = "fork vfork flock"
 _SIGNALS = "kill tkill tgkill"
 # Refused in plain words, for the sake of the error message.
 _FORBIDDEN = """
     socket ptrace process_vm_readv process_vm_writev setsid setpriority
-    sched_setaffinity sched_setscheduler truncate link linkat symlink symlinkat mknod mknodat
+    sched_setscheduler truncate link linkat symlink symlinkat mknod mknodat
     memfd_create shmget semget msgget mq_open setxattr lsetxattr fsetxattr
     removexattr lremovexattr fremovexattr
 """

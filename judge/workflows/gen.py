@@ -15,6 +15,7 @@ from judge.judging.data import Data
 from judge.judging.session import Session
 from judge.model.errors import InputError
 from judge.model.events import Listener, Progress
+from judge.model.names import as_text
 from judge.model.problem import Problem, Test
 from judge.workflows.run import PathLike, loaded
 
@@ -93,8 +94,7 @@ def first_groups(problem: Problem) -> dict[str, str]:
 
 def origin_of(problem: Problem, test: Test) -> str:
     if isinstance(test.input, Path):
-        name = os.path.relpath(test.input, problem.folder)
-        return os.fsencode(name).decode(errors="backslashreplace")
+        return as_text(os.path.relpath(test.input, problem.folder))
     return shlex.join([os.path.relpath(test.input.program.path, problem.folder), *test.input.args])
 
 

@@ -10,7 +10,7 @@ from typing import Protocol
 from msgspec.structs import asdict, replace
 
 from judge.formats.contest.load import FILE_NAME, contest_file, load_contest, one_problem
-from judge.formats.contest.names import as_text
+from judge.formats.contest.names import shown
 from judge.judging.cases import prepare_cases
 from judge.judging.session import Session
 from judge.judging.timing import with_inferred_time_limit
@@ -232,7 +232,7 @@ def _result(
     notes: list[str],
 ) -> GradeResult:
     problems = tuple(
-        ContestProblem(label, as_text(problem.name), round(problem.max_score, 6), problem.limits)
+        ContestProblem(label, shown(problem.name), round(problem.max_score, 6), problem.limits)
         for label, problem in contest.problems.items()
     )
     max_scores = {problem.label: problem.max_score for problem in problems}
@@ -248,7 +248,7 @@ def _result(
         changes=tuple(_changes(graded, store.verdicts())),
         unplaced=unplaced,
         notes=tuple(notes),
-        out=as_text(store.path.parent),
+        out=shown(store.path.parent),
     )
 
 

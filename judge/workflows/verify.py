@@ -13,12 +13,13 @@ from judge.judging.session import Session
 from judge.judging.timing import with_inferred_time_limit
 from judge.model.errors import InputError
 from judge.model.events import Listener
+from judge.model.names import as_text
 from judge.model.problem import Generated, Problem, Solution, Tool
 from judge.model.program import Program
 from judge.model.verification import Finding, ProblemReport, Verification
 from judge.workflows.checks import inputs
 from judge.workflows.checks.checker import CheckerTrial
-from judge.workflows.checks.inspection import Inspection, Task, printable
+from judge.workflows.checks.inspection import Inspection, Task
 from judge.workflows.checks.interactor import check_interactor
 from judge.workflows.checks.mutants import check_mutants
 from judge.workflows.checks.solutions import (
@@ -61,15 +62,11 @@ def verify(
             except InputError as error:
                 if len(given) == 1:
                     raise
-                unloadable = Finding(
-                    "error", "load", printable(error.where), printable(error.message)
-                )
-                reports.append(
-                    ProblemReport(printable(path), printable(path), False, (unloadable,))
-                )
+                unloadable = Finding("error", "load", as_text(error.where), as_text(error.message))
+                reports.append(ProblemReport(as_text(path), as_text(path), False, (unloadable,)))
                 continue
             inspection = Inspection(session, problem, fresh=fresh)
-            report = ProblemReport(printable(problem.name), printable(path), False, ())
+            report = ProblemReport(as_text(problem.name), as_text(path), False, ())
             try:
                 report = _inspect(inspection, report, mutants=mutants, all_tests=all_tests)
             except InputError as error:

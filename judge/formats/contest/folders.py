@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from judge.formats.contest.names import Labels, as_text, is_clutter
+from judge.formats.contest.names import Labels, is_clutter, shown
 from judge.formats.stored import natural_key
 from judge.model.contest import Pile, Submission, Unplaced
 from judge.model.errors import InputError
@@ -65,7 +65,7 @@ class Tree:
         )
 
     def _place_all_in(self, folder: Path, labels: Labels) -> None:
-        contestant = as_text(folder.name)
+        contestant = shown(folder.name)
         for path in self._listed(folder, contestant):
             if label := labels.find(_name(path)):
                 self._place(path, contestant, label, own=folder)
@@ -109,8 +109,8 @@ class Tree:
         self._pile.unplaced.append(Unplaced(self._shown(path), reason, contestant))
 
     def _shown(self, path: Path) -> str:
-        return as_text(path.relative_to(self.root))
+        return shown(path.relative_to(self.root))
 
 
 def _name(path: Path) -> str:
-    return as_text(path.name if path.is_dir() else path.stem)
+    return shown(path.name if path.is_dir() else path.stem)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from judge.formats.contest.folders import Tree
 from judge.formats.contest.log import read_log
-from judge.formats.contest.names import Labels, as_text, folded
+from judge.formats.contest.names import Labels, folded, shown
 from judge.formats.detect import load
 from judge.model.contest import Contest, Counting, Feedback, Pile, Rules, RulesName
 from judge.model.errors import InputError
@@ -69,7 +69,7 @@ def load_contest(file: Path, out: Path) -> Contest:
             raise InputError(where, "this needs the times of submissions, which only a log has")
         tree = Tree(source, skipped)
         pile, root = tree.for_contest(labels), tree.root
-    name = spec.name or as_text(file.resolve().parent.name)
+    name = spec.name or shown(file.resolve().parent.name)
     private = (file.parent, source, root)
     return Contest(name, rules, problems, _not_empty(pile, source), private, spec.feedback)
 
@@ -77,7 +77,7 @@ def load_contest(file: Path, out: Path) -> Contest:
 def one_problem(problem: Problem, submissions: Path, out: Path) -> Contest:
     """Each contestant gets the score of their best submission."""
     tree = Tree(submissions, (out, problem.folder))
-    label = as_text(problem.name)
+    label = shown(problem.name)
     pile = _not_empty(tree.for_one_problem(label), submissions)
     rules = Rules("ioi", counts="best")
     return Contest(label, rules, {label: problem}, pile, (submissions, tree.root))

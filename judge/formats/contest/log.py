@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.formats.contest.names import Labels, as_text, folded, is_clutter
+from judge.formats.contest.names import Labels, folded, is_clutter, shown
 from judge.model.contest import Pile, Submission, Unplaced
 from judge.model.errors import InputError
 from judge.model.limits import MB
@@ -34,7 +34,7 @@ def read_log(
     root = log.parent.resolve()
     pile, named = Pile(), set[str]()
     for line, (name, problem, time, file) in _rows(log):
-        contestant = as_text(name).replace("\xa0", " ") or None
+        contestant = shown(name).replace("\xa0", " ") or None
         path = _path_of(root, file)
         named.add(str(path))
         label = labels.find(problem)
@@ -52,18 +52,16 @@ def read_log(
                 seconds = parse_time(time)
             except ValueError as error:
                 raise InputError(f"{log}:{line}", str(error)) from None
-            shown = as_text(path.relative_to(root))
-            pile.submissions.append(Submission(contestant, label, path, shown, seconds))
+            file = shown(path.relative_to(root))
+            pile.submissions.append(Submission(contestant, label, path, file, seconds))
             continue
-        where = f"{as_text(log.name)}:{line}"
+        where = f"{shown(log.name)}:{line}"
         # A row with nothing else in it is a footer, and its text is nobody's name.
         owner = contestant if file else None
         pile.unplaced.append(Unplaced(file or where, f"{reason} ({where})", owner))
     named |= set(map(os.path.realpath, (log, *skipped)))
     for stray in _files_beside(root, [one.path for one in pile.submissions], named):
-        pile.unplaced.append(
-            Unplaced(as_text(os.path.relpath(stray, root)), "it is not in the log")
-        )
+        pile.unplaced.append(Unplaced(shown(os.path.relpath(stray, root)), "it is not in the log"))
     return _spelled_alike(pile)
 
 

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+from judge.model.names import as_text
 from judge.model.problem import Problem
 
 _CLUTTER = re.compile(
@@ -27,9 +28,9 @@ def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.match(name))
 
 
-def as_text(name: str | os.PathLike[str]) -> str:
-    """A file's name need not be UTF-8, and macOS takes accents apart from their letters."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+def shown(name: str | os.PathLike[str]) -> str:
+    """macOS takes accents apart from their letters, and this puts them together again."""
+    return unicodedata.normalize("NFC", as_text(name))
 
 
 def folded(name: str) -> str:
@@ -43,7 +44,7 @@ class Labels:
         self._labels = list(problems)
         spellings: dict[str, set[str]] = {}
         for label, problem in problems.items():
-            for name in (problem.name, as_text(problem.folder.resolve().name)):
+            for name in (problem.name, shown(problem.folder.resolve().name)):
                 spellings.setdefault(folded(name), set()).add(label)
         self._known = {name: min(found) for name, found in spellings.items() if len(found) == 1}
         self._known |= {folded(label): label for label in problems}

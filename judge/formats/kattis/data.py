@@ -1,6 +1,5 @@
 """The folder data/: its tests, and the settings that they inherit."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from judge.formats.kattis.package import Package, entries, named
 from judge.formats.kattis.programs import Programs
 from judge.model.comparison import Comparison
 from judge.model.errors import InputError
+from judge.model.names import as_text
 from judge.model.problem import Test, Tool
 from judge.parsing.suggest import suggestion
 
@@ -127,7 +127,7 @@ class DataReader:
         return Folder(self._name(path), settings, tuple(kept))
 
     def _name(self, path: Path) -> str:
-        return os.fsencode(path.relative_to(self._data)).decode(errors="backslashreplace")
+        return as_text(path.relative_to(self._data))
 
     def _lone_answer(self, answer: Path) -> None:
         message = f"no input: {answer.stem}.in is missing"

@@ -42,6 +42,9 @@ class Recipe:
         self.disk: int = fields["disk"]
         # The positions of the streams that are held to `output`.
         self.outputs: tuple[int, ...] = fields["outputs"]
+        # The core that the launcher keeps to, and those that the program may use.
+        self.home: tuple[int, ...] = fields["home"]
+        self.cores: tuple[int, ...] = fields["cores"]
         self.timeless = self.cpu == float("inf")
         # One byte more than is allowed, so that going over can be seen.
         self.limits = [capped(resource.RLIMIT_FSIZE, self.disk + 1)]

@@ -77,6 +77,7 @@ class _Server:
     def __init__(self, channel: _socket.socket, settings: dict[str, Any]) -> None:
         self._channel = channel
         self._watches: dict[int, Watch] = {}
+        self._home: tuple[int, ...] = ()
         self._recipes: dict[bytes, Recipe] = {}
         self._confiner: Confiner | None = None
         self._meter: ProcMeter | PortableMeter
@@ -184,6 +185,9 @@ class _Server:
         outputs = []
         try:
             recipe = self._recipe(packed)
+            if recipe.home != self._home:
+                os.sched_setaffinity(0, recipe.home)
+                self._home = recipe.home
             began = monotonic()
             pid = os.fork()
         except OSError as error:
@@ -207,6 +211,8 @@ class _Server:
         """In the child. Returns only where a Python script is to run in this interpreter."""
         try:
             os.setpgid(0, 0)
+            if recipe.home != recipe.cores:
+                os.sched_setaffinity(0, recipe.cores)
             os.chdir(recipe.cwd)
             count = 0
             for descriptor in descriptors:

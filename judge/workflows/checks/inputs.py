@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from judge.judging.cases import Case, answer_of, generate, input_of, require_valid
+from judge.judging.cases import Case, answer_of, generate, input_of, place_of, require_valid
 from judge.judging.data import Data
 from judge.judging.pool import Worker
 from judge.model.comparison import Comparison
@@ -15,7 +15,7 @@ from judge.model.errors import InputError
 from judge.model.problem import Generated, Test
 from judge.programs.cache import digest_of, key_of
 from judge.workflows.checks.bounds import BoundsReached
-from judge.workflows.checks.inspection import Inspection, Task, place_of, some
+from judge.workflows.checks.inspection import Inspection, Task, some
 from judge.workflows.gen import changed_part, origin_of, size_of
 
 _MOST_FINDINGS = 10
@@ -31,10 +31,7 @@ def build_tests(inspection: Inspection, builds: Sequence[Task]) -> set[str]:
     """
     problem, tests = inspection.problem, inspection.problem.tests
     # A test that stands in several groups must satisfy each.
-    arguments: dict[str, dict[tuple[str, ...], None]] = {test.name: {} for test in tests}
-    for group in problem.groups:
-        for test in group.tests:
-            arguments[test.name][test.validator_args] = None
+    places = problem.places()
     inputs: dict[str, Data] = {}
     cases: dict[str, Case] = {}
     refusals: dict[str, InputError] = {}
@@ -43,8 +40,8 @@ def build_tests(inspection: Inspection, builds: Sequence[Task]) -> set[str]:
     def make_input(test: Test, worker: Worker) -> None:
         given = inputs[test.name] = input_of(worker, problem, test)
         try:
-            for args in arguments[test.name]:
-                bounds.add(args, require_valid(worker, problem, test, given, args))
+            for placed in places[test.name]:
+                bounds.add(placed.validator_args, require_valid(worker, problem, placed, given))
         except InputError as refusal:
             refusals[test.name] = refusal
 

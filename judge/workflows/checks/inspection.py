@@ -12,7 +12,8 @@ from judge.judging.pool import Worker
 from judge.judging.reuse import case_keys
 from judge.judging.session import Session
 from judge.model.events import Progress
-from judge.model.problem import Problem, Test
+from judge.model.names import as_text
+from judge.model.problem import Problem
 from judge.model.verification import Effort, Finding, Kind, Severity
 from judge.workflows.checks.ledger import Ledger
 
@@ -48,9 +49,7 @@ class Inspection:
         message: str,
         solution: str | None = None,
     ) -> None:
-        self.findings.append(
-            Finding(severity, kind, printable(where), printable(message), solution)
-        )
+        self.findings.append(Finding(severity, kind, as_text(where), as_text(message), solution))
 
     def ledger(self, topic: str, kind: type[V]) -> Ledger[V]:
         owner = os.fsencode(self.problem.folder.resolve())
@@ -83,15 +82,6 @@ class Inspection:
         """The command that shows a solution's failure in full."""
         words = ["judge", "run", str(self.problem.folder), str(solution)]
         return f"`{shlex.join([*words, '--test', test] if test else words)}`"
-
-
-def printable(text: object) -> str:
-    """A file's name need not be UTF-8, and JSON must be."""
-    return str(text).encode(errors="backslashreplace").decode()
-
-
-def place_of(test: Test) -> object:
-    return test.input if isinstance(test.input, Path) else test.declared_at or test.name
 
 
 def some(names: Sequence[str]) -> str:

@@ -38,7 +38,7 @@ def check_validators(inspection: Inspection, invalid: set[str]) -> None:
         test = sample.case.test
         for validator in problem.validators:
             own = session.own_program(validator.program)
-            args = dict(test.own_validator_args).get(own.path, ()) + test.validator_args
+            args = test.args_for(validator)
             key = key_of(own.key, validator.protocol, args, text)
             if (passed := ledger.get(key)) is None:
                 reply = validate(worker, problem, validator, Data(text), args)

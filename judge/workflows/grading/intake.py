@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from judge.formats.contest.names import as_text
+from judge.formats.contest.names import shown
 from judge.judging.submission import as_submitted
 from judge.model.contest import Submission, Unplaced
 from judge.model.errors import InputError
@@ -46,7 +46,7 @@ def take_in(
             sources = _read(prepared.problem, submission.path, languages, chosen)
         except InputError as error:
             inside = os.path.relpath(error.where, submission.path)
-            file = submission.file if inside == "." else f"{submission.file}/{as_text(inside)}"
+            file = submission.file if inside == "." else f"{submission.file}/{shown(inside)}"
             # That advice is for `judge run`.
             reason = error.message.removesuffix(". Rename it, or pass --lang")
             yield Unplaced(file, reason, submission.contestant)

@@ -1,6 +1,5 @@
 """One source on one problem: the unit of work, on this machine or on a cluster worker."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -12,6 +11,7 @@ from judge.judging.pool import Worker
 from judge.judging.session import Session
 from judge.judging.submission import judge_submission
 from judge.model.errors import Error
+from judge.model.names import as_text
 from judge.model.problem import Problem, Tool
 from judge.model.results import RunResult, TestResult
 from judge.model.verdict import Verdict
@@ -160,7 +160,7 @@ class Machine:
             # The next job must not inherit a launcher that has died.
             worker.close_hosts()
             worker.sandbox.close()
-            return Failed(os.fsencode(str(error)).decode(errors="backslashreplace"))
+            return Failed(as_text(error))
         # A compiler that was killed or short of disk gets another try in the next grading.
         if result.verdict is Verdict.CE and not worker.session.builder.fails_for_certain(plan):
             toolchain = ""

@@ -86,7 +86,7 @@ class Examiner:
         """Raises InputError where a validator itself fails."""
         for validator in self.problem.validators:
             path = validator.program.path
-            args = dict(kind.own_validator_args).get(path, ()) + kind.validator_args
+            args = kind.args_for(validator)
             outcome = validate(worker, self.problem, validator, Data(sample.text), args).outcome
             if outcome.verdict is Verdict.JE:
                 message = f"on the test {_name(sample)}, the validator {outcome.message}"
