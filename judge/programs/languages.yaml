@@ -256,7 +256,7 @@ javascript:
     node=$("$0" -p process.execPath) || exit
     echo "version=Node.js $("$node" --version)"
     echo "tool=$node"
-    echo "read=$(dirname "$(dirname "$node")")/lib"
+    for part in lib ssl/openssl.cnf; do echo "read=$(dirname "$(dirname "$node")")/$part"; done
   read: [/etc/ssl/openssl.cnf, /usr/share/nodejs]
   entry: [main.js, index.js, main.mjs, main.cjs]
   build: "{tool} --check {main}"
