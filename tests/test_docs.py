@@ -40,7 +40,7 @@ def checkout(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", filter(shown_commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(shown_commands, PAGES)), ids=lambda page: page.name)
 def test_commands(page, checkout):
     for line in shown_commands(page):
         if "reference/contest" in line:

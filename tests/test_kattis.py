@@ -58,7 +58,7 @@ def faults(problem):
 def validate(problem, text, test=-1):
     test = problem.tests[test]
     with Session(1) as session:
-        require_valid(session.worker, problem, test, Data(text), test.validator_args)
+        require_valid(session.worker, problem, test, Data(text))
 
 
 @pytest.mark.skipif(not TOKEN_CASES.exists(), reason="kattis-token-cases.json is absent")

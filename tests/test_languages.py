@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -211,6 +212,16 @@ def test_a_shim_is_asked_once_and_again_when_its_version_is_switched(tmp_path, m
         monkeypatch.setenv("PYENV_VERSION", name)
         assert judged(tmp_path, "import which", {"1.in": "", "1.ans": name}).verdict == "AC"
     assert (tmp_path / "calls").read_text() == "\n\n"
+
+
+def test_a_launcher_does_not_outlast_an_upgrade_of_its_python(tmp_path, configure):
+    launchers = set()
+    for version in ("old", "old", "new"):
+        probe = f"echo version={version}; ({LANGUAGES['python'].probe})"
+        configure(json.dumps({"python": {"probe": probe}}))
+        result = judged(tmp_path, "import os; print(os.getppid())", jobs=1)
+        launchers.add((version, result.tests[0].evidence.output.lines))
+    assert len(launchers) == len({pid for _, pid in launchers}) == 2
 
 
 def test_a_toolchain_under_the_home_shows_nothing_else_of_it(tmp_path, monkeypatch):

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import threading
@@ -63,6 +64,15 @@ def test_an_empty_program_is_small_whatever_the_caller_holds(tmp_path, name, sou
         [sys.executable, "-c", script], cwd=tmp_path, env=environment()
     )
     assert 0 < int(printed) <= 10 * MB
+
+
+def test_a_program_may_use_every_core_though_its_launcher_keeps_to_one(tmp_path):
+    cores = os.sched_getaffinity(0)
+    files = {
+        f"{n}.{kind}": str(len(cores)) for n in range(2 * len(cores)) for kind in ("in", "ans")
+    }
+    source = "import os; print(len(os.sched_getaffinity(0)))"
+    assert judged(tmp_path, source, files, jobs=len(cores)).verdict == "AC"
 
 
 def test_endless_output_does_not_grow_the_judge():

@@ -34,7 +34,9 @@ def stable_verdicts(bench: Bench) -> Iterator[Row]:
     steps_in_limit = 2e8 * LIMIT / min(judged(2e8)["time"] for _ in range(3))
     with ExitStack() as stack:
         for _ in range(4 * len(os.sched_getaffinity(0))):
-            stack.callback(stack.enter_context(subprocess.Popen(BUSY_LOOP)).terminate)
+            # In one session, the scheduler would give all the loops a single share between them.
+            loop = stack.enter_context(subprocess.Popen(BUSY_LOOP, start_new_session=True))
+            stack.callback(loop.terminate)
         for share, verdict in ((0.6, "AC"), (1.5, "TLE")):
             right = sum(judged(steps_in_limit * share)["verdict"] == verdict for _ in range(RUNS))
             workload = f"Needs {share:.0%} of the limit, beside four busy loops per core"

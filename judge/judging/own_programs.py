@@ -78,6 +78,7 @@ class OwnProgram:
         folders = os.pathsep.join(map(os.path.abspath, self._plan.granted))
         guest_args = (function, executable.script, executable.bytecode, str(seed), folders)
         warm = command.warm and Warm(
+            command.warm.version,
             guest.bytecode,
             ("__future__", "random", *command.warm.imports),
             tuple(name for name in command.warm.siblings if name != "random"),

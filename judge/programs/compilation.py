@@ -110,7 +110,7 @@ def _command(step: str, values: Values, toolchain: Toolchain, visibility: Visibi
         profile="plain" if warm else "processes",
         environment=tuple(environment.items())
         + fill_environment(toolchain.language.build_environment, values),
-        warm=Warm() if warm else None,
+        warm=Warm(toolchain.version) if warm else None,
     )
 
 

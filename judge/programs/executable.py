@@ -49,7 +49,9 @@ class Executable:
         if toolchain.warm:
             imports = Path(folder, "imports.txt").read_text(errors="replace").split()
             siblings = {Path(name).stem for name in sources.files} - {Path(sources.main).stem}
-            self._warm = Warm(self.bytecode, tuple(imports), tuple(sorted(siblings)))
+            self._warm = Warm(
+                toolchain.version, self.bytecode, tuple(imports), tuple(sorted(siblings))
+            )
 
     def command(self, limits: Limits) -> Command:
         key = (limits.memory, self._visibility.readable(self.toolchain.readable))

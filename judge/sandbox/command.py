@@ -28,6 +28,8 @@ Exceeded = Literal["cpu", "wall", "memory", "output", "disk", "threads", "starva
 class Warm(Struct, frozen=True):
     """Says that a command is `python script args`, which a running CPython can take over."""
 
+    # A launcher that outlasted an upgrade of its interpreter must not serve the new one.
+    version: str = ""
     # The script's marshalled code.
     bytecode: str | None = None
     imports: tuple[str, ...] = ()

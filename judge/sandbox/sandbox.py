@@ -54,7 +54,7 @@ class Sandbox:
         self.confinement = confinement
         self._gate = gate
         self._admitted = False
-        self._connections: dict[str | None, Connection] = {}
+        self._connections: dict[object, Connection] = {}
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._running: set[Run] = set()
@@ -114,12 +114,13 @@ class Sandbox:
     def connect(self, command: Command) -> Connection:
         """The launcher for this command, started now if it is not up yet."""
         python = command.argv[0] if command.warm else None
-        if python not in self._connections:
+        key = (python, command.warm and command.warm.version)
+        if key not in self._connections:
             try:
-                self._connections[python] = Connection(python, self.confinement)
+                self._connections[key] = Connection(python, self.confinement)
             except OSError as error:
                 raise JudgeError("sandbox", f"cannot start a launcher: {error}") from None
-        return self._connections[python]
+        return self._connections[key]
 
     def landlock_abi(self) -> int:
         """0 where nothing is confined."""
