@@ -43,9 +43,9 @@ def checkout(tmp_path):
 @pytest.mark.parametrize("page", list(filter(shown_commands, PAGES)), ids=lambda page: page.name)
 def test_commands(page, checkout):
     for line in shown_commands(page):
-        if "reference/contest" in line:
-            needs("cpp")
-            needs("java")
+        if line.startswith("judge grade"):
+            for language in ("c", "cpp", "java", "javascript"):
+                needs(language)
         # `clean` waits for every judge that shares its cache.
         own_cache = {"JUDGE_CACHE_DIR": str(checkout / "cache")} if "clean" in line else {}
         script = f'judge() {{ {shlex.quote(sys.executable)} -m judge "$@"; }}; {line}'

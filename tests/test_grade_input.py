@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 from contests import WRONG, contest, graded, verdicts
-from scenery import ADD, SUMS, cli, cli_json, write
+from scenery import ADD, SUMS, cli, cli_json, needs, write
 
 import judge
 from judge.formats.contest import folders
@@ -228,6 +228,7 @@ def test_one_problem_with_everything_that_people_hand_in(tmp_path):
     [("tools: [no-such-compiler]", "not on PATH"), ("build: 'false'", "fails its self-test")],
 )
 def test_a_missing_or_broken_toolchain_is_pending(tmp_path, configure, change, cause):
+    needs("c")
     configure(f"c:\n  {change}\n")
     write(tmp_path, {"sent/amy.c": "int main() {}", "sent/bob.py": ADD})
     arguments = ("grade", write(tmp_path / "sums", SUMS), "sent")
