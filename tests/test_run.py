@@ -213,9 +213,12 @@ def test_the_library_is_silent_reuses_its_launchers_and_leaks_nothing(tmp_path, 
     me = psutil.Process()
     states = []
     for _ in range(4):
-        verdicts = [judged(tmp_path, source, files).verdict for source in (ADD, "1 / 0", "def")]
+        verdicts = [
+            judged(tmp_path, source, files, jobs=1).verdict for source in (ADD, "1 / 0", "def")
+        ]
         assert verdicts == ["AC", "RE", "CE"]
-        states.append((me.num_fds(), me.children(recursive=True), threading.active_count()))
+        family = [me, *me.children(recursive=True)]
+        states.append(({one: one.num_fds() for one in family}, threading.active_count()))
     assert states[2] == states[3]
     assert capfd.readouterr() == ("", "")
 

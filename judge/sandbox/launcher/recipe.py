@@ -25,6 +25,7 @@ def capped(limit: int, value: int) -> tuple[int, tuple[int, int]]:
 class Recipe:
     def __init__(self, packed: bytes) -> None:
         fields: dict[str, Any] = marshal.loads(packed)
+        self.epoch: int = fields["epoch"]
         self.cwd: str = fields["cwd"]
         self.readable: tuple[str, ...] = fields["readable"]
         self.writable: tuple[str, ...] = fields["writable"]

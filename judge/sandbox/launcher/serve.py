@@ -166,10 +166,12 @@ class _Server:
             warm.preload(recipe.imports)
             if self._confiner:
                 recipe.ruleset = self._confiner.ruleset(recipe.readable, recipe.writable)
-            if len(self._recipes) >= _MOST_RECIPES:
-                oldest = self._recipes.pop(next(iter(self._recipes)))
-                if self._confiner:
-                    os.close(oldest.ruleset)
+            # Oldest first. Those of an earlier command will never be asked for again.
+            for key, old in list(self._recipes.items()):
+                if old.epoch != recipe.epoch or len(self._recipes) >= _MOST_RECIPES:
+                    del self._recipes[key]
+                    if self._confiner:
+                        os.close(old.ruleset)
             self._recipes[packed] = recipe
         return recipe
 
